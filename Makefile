@@ -1,0 +1,32 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: paper test lint benchmark
+
+paper: $(VENV)/.installed
+	$(BIN)/adcascade run ads-paper
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -n auto
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p build/typecheck/adcascade
+	ln -sf $(addprefix ../../../,agents environments experiments policies) build/typecheck/adcascade
+	$(BIN)/mypy
+
+benchmark: $(VENV)/.installed
+	$(BIN)/python benchmarks/baselines.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: setup.cfg | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	touch $@
+
+$(VENV)/.installed-dev: setup.cfg | $(BIN)/python
+	$(BIN)/python -m pip install -q -e ".[viz,cluster,test,lint]"
+	touch $@ $(VENV)/.installed

@@ -1,0 +1,20 @@
+"""The errors that are the user's to fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A scenario, file or argument is unusable. The message is one line: the cause and the fix."""
+
+
+class PolicyError(RuntimeError):
+    """A policy broke the protocol, or could not be compiled."""
+
+
+def suggest(typed: str, known: Iterable[str]) -> str:
+    """The end of a message about a mistyped name: the nearest known one, or the choices."""
+    choices = list(known)
+    if nearest := get_close_matches(typed.lower(), choices, n=1):
+        return f"did you mean {nearest[0]!r}?"
+    return "choose from " + ", ".join(choices[:25]) + (", ..." if len(choices) > 25 else "")

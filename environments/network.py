@@ -1,0 +1,217 @@
+"""The follower graph, held as compressed sparse rows."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
+
+import numpy as np
+from scipy import sparse
+
+from .errors import InputError
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+T = TypeVar("T")
+Direction = Literal["follows", "influences", "mutual"]
+
+ASK_DIRECTION = (
+    'say what an edge "a b" means: edges = "follows" (a follows b), '
+    '"influences" (b follows a) or "mutual" (both)'
+)
+
+
+def id_order(name: str) -> tuple[bool, int, str]:
+    """Sort key for ids: whole numbers first, shorter before longer, then the rest as text."""
+    is_number = name.isascii() and name.isdigit()
+    return not is_number, len(name) if is_number else 0, name
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network:
+    """Who follows whom. Users are numbered from 0, and ads flow from a user to their followers.
+
+    Attributes
+    ----------
+    ids
+        Each user's name, as text.
+    offsets, followers
+        The followers of user `u` are `followers[offsets[u]:offsets[u + 1]]`, ascending.
+    influencers
+        The influencers' numbers, the most followed first.
+    """
+
+    ids: Sequence[str]
+    offsets: np.ndarray
+    followers: np.ndarray
+    influencers: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+    self_loops_dropped: int = 0
+    repeats_dropped: int = 0
+
+    @classmethod
+    def from_edges(
+        cls, ids: Sequence[str], first: np.ndarray, second: np.ndarray, edges: Direction
+    ) -> Network:
+        """Build from pairs of user numbers, dropping and counting self-loops and repeats."""
+        if edges not in get_args(Direction):
+            raise InputError(f"edges = {edges!r} is not a direction; {ASK_DIRECTION}")
+        if not len(ids):
+            raise InputError("the network has no users; give at least one")
+        distinct = first != second
+        first, second = first[distinct], second[distinct]
+        if edges == "follows":
+            first, second = second, first
+        elif edges == "mutual":
+            first, second = np.minimum(first, second), np.maximum(first, second)
+        links = sparse.csr_array((np.ones(len(first), bool), (first, second)), (len(ids),) * 2)
+        repeats = len(first) - links.nnz
+        if edges == "mutual":
+            links = links + links.T
+        links.sort_indices()
+        return cls(
+            ids,
+            links.indptr.astype(np.int64),
+            links.indices.astype(np.int32),
+            self_loops_dropped=len(distinct) - len(first),
+            repeats_dropped=repeats,
+        )
+
+    @classmethod
+    def from_networkx(cls, graph: nx.Graph, edges: Direction | None = None) -> Network:
+        """Convert any networkx graph, keeping its order of nodes. A directed one needs `edges`."""
+        if not graph.is_directed():
+            if edges not in (None, "mutual"):
+                raise InputError(
+                    f'the graph is undirected, so edges = "{edges}" has no meaning; '
+                    'leave it out or use "mutual"'
+                )
+            edges = "mutual"
+        elif edges is None:
+            raise InputError(f"the graph is directed, so {ASK_DIRECTION}")
+        ids = [str(node) for node in graph]
+        if len(set(ids)) < len(ids):
+            twice = next(a for a, b in zip(sorted(ids), sorted(ids)[1:], strict=False) if a == b)
+            raise InputError(f"two nodes are both written {twice!r}; rename one")
+        number = {node: user for user, node in enumerate(graph)}
+        ends = np.fromiter((number[end] for edge in graph.edges() for end in edge), np.int32)
+        return cls.from_edges(ids, ends[0::2], ends[1::2], edges)
+
+    def to_networkx(self) -> nx.DiGraph:
+        """A directed graph of ids, with an edge from each user to each of their followers."""
+        import networkx as nx
+
+        graph: nx.DiGraph = nx.DiGraph()
+        roles = ({"influencer": role} for role in self.is_influencer.tolist())
+        graph.add_nodes_from(zip(self.ids, roles, strict=True))
+        ids = np.array(self.ids, object)
+        graph.add_edges_from(
+            zip(np.repeat(ids, self.follower_counts), ids[self.followers], strict=True)
+        )
+        return graph
+
+    def with_influencers(self, influencers: int | Iterable[Hashable]) -> Network:
+        """Give the role to a count of the most followed users (ties by id), or to listed ids."""
+        if isinstance(influencers, Iterable):
+            chosen = self._by_rank(np.unique(self.numbers(influencers)))
+        elif isinstance(influencers, Integral) and 0 <= influencers <= self.users:
+            chosen = self.most_followed(influencers)
+        else:
+            raise InputError(
+                f"influencers = {influencers!r} is impossible; "
+                f"give a count from 0 to {self.users} (the users), or a list of ids"
+            )
+        return replace(self, influencers=chosen)
+
+    def most_followed(self, count: int) -> np.ndarray:
+        """The numbers of the `count` most followed users, ties by id."""
+        fewest = np.sort(self.follower_counts)[-min(max(count, 1), self.users)]
+        return self._by_rank(np.flatnonzero(self.follower_counts >= fewest))[:count]
+
+    def _by_rank(self, users: np.ndarray) -> np.ndarray:
+        counts = self.follower_counts
+        ranked = sorted(users.tolist(), key=lambda u: (-counts[u], id_order(self.ids[u])))
+        return np.array(ranked, np.int64)
+
+    def numbers(self, ids: Iterable[Hashable]) -> np.ndarray:
+        """The numbers of the users with these ids."""
+        try:
+            return np.array([self._numbers[str(name)] for name in ids], np.int64)
+        except KeyError as missing:
+            raise InputError(f"the network has no user {missing}; check the id") from None
+
+    def followers_of(self, user: int) -> np.ndarray:
+        return self.followers[self.offsets[user] : self.offsets[user + 1]]
+
+    def once(self, compute: Callable[..., T], *args: Hashable) -> T:
+        """`compute(self, *args)`, remembered so that the episodes on one graph share the work."""
+        if (compute, args) not in self._remembered:
+            self._remembered[compute, args] = compute(self, *args)
+        return self._remembered[compute, args]
+
+    @property
+    def users(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def edges(self) -> int:
+        return len(self.followers)
+
+    @cached_property
+    def follower_counts(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def is_influencer(self) -> np.ndarray:
+        return np.bincount(self.influencers, minlength=self.users).astype(bool)
+
+    @cached_property
+    def adjacency(self) -> sparse.csr_array:
+        """The sparse matrix with a 1 at `[u, v]` where `v` follows `u`."""
+        shape = (self.users, self.users)
+        return sparse.csr_array((np.ones(self.edges), self.followers, self.offsets), shape)
+
+    @cached_property
+    def hops_from_influencers(self) -> np.ndarray:
+        """Each user's distance from the nearest influencer along the flow of ads, or -1."""
+        hops = np.where(self.is_influencer, 0, -1)
+        if len(self.influencers):
+            from scipy.sparse.csgraph import dijkstra
+
+            distance = dijkstra(
+                self.adjacency, indices=self.influencers, unweighted=True, min_only=True
+            )
+            hops = np.where(np.isfinite(distance), distance, -1).astype(np.int64)
+        return hops
+
+    @property
+    def share_reached(self) -> float:
+        """The share of users who are influencers or lie downstream of one."""
+        return float(np.mean(self.hops_from_influencers >= 0))
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the ids, the edges and the roles."""
+        content = hashlib.sha256("\0".join(self.ids).encode())
+        for part in (self.offsets, self.followers, self.influencers):
+            content.update(np.ascontiguousarray(part).data)
+        return content.hexdigest()
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {name: user for user, name in enumerate(self.ids)}
+
+    @cached_property
+    def _remembered(self) -> dict[Hashable, Any]:
+        return {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        # What is cached is larger than the graph, and cheaper to compute than to send.
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    def __repr__(self) -> str:
+        return f"<Network: {self.users} users, {self.edges} edges, {len(self.influencers)} influencers>"
