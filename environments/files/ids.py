@@ -1,0 +1,83 @@
+"""Turn columns of ids into numbers that do not depend on the order of the rows."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import InputError
+from .lines import matches
+from .table import Table
+
+_NOT_IDS = {
+    "^$": "an id is missing; fill it in or remove the row",
+    r"[\x00-\x08\n-\x1f]": "the id {!r} holds a line break or control character; remove it",
+    r"^\d[.,]\d+E\+\d\d$": "a spreadsheet rounded the id {!r}; export the ids again as text",
+    r"^#(N/A|REF!|VALUE!|NAME\?|DIV/0!)$": "{!r} is a spreadsheet's error; correct the cell",
+}
+
+
+def canonical(names: Iterable[str]) -> pa.Array:
+    """Ids without what nobody sees: spaces around them, and how an accent is stored."""
+    return pa.array([unicodedata.normalize("NFC", name.strip()) for name in names], pa.string())
+
+
+def sort_ids(names: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The distinct names in `id_order`, and the place of each given name among them."""
+    encoded = names.dictionary_encode()
+    distinct = encoded.dictionary
+    is_number = matches(distinct, "^[0-9]+$")
+    length = is_number * np.asarray(pc.binary_length(distinct))
+    keys = pa.table({"is_text": ~is_number, "length": length, "name": distinct})
+    order = np.asarray(pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]))
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order))
+    return distinct.take(order), places[np.asarray(encoded.indices)]
+
+
+def number_ids(table: Table, columns: Sequence[int]) -> tuple[pa.Array, np.ndarray]:
+    """The ids in these columns, sorted, and for each column the numbers of its ids."""
+    chunks = [chunk for column in columns for chunk in _as_text(table.columns[column]).chunks]
+    encoded = pa.chunked_array(chunks).dictionary_encode()
+    ids, places = sort_ids(canonical(encoded.chunks[-1].dictionary.to_pylist()))
+    numbers = np.concatenate([places[np.asarray(chunk.indices)] for chunk in encoded.chunks])
+    numbers = numbers.reshape(len(columns), -1)
+    for pattern, problem in _NOT_IDS.items():
+        if (wrong := matches(ids, pattern)).any():
+            row, column = np.argwhere(wrong[numbers].T)[0]
+            name = ids[numbers[column, row]].as_py()[:60]
+            raise InputError(f"{table.where(row)}: {problem.format(name)}")
+    if table.marked_lines and 0 in columns:
+        _check_marked(table, ids, numbers, columns.index(0))
+    return ids, numbers
+
+
+def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    try:
+        if pa.types.is_floating(column.type):  # as pandas stores whole numbers beside a gap
+            # The second cast fails where a float is too large to have kept every digit.
+            column = column.cast(pa.int64())
+            column.cast(pa.float64())
+        return pc.fill_null(column.cast(pa.string()), "")
+    except pa.ArrowException:
+        raise InputError(
+            "a column of ids holds neither text nor exact whole numbers; store ids as text"
+        ) from None
+
+
+def _check_marked(table: Table, ids: pa.Array, numbers: np.ndarray, first: int) -> None:
+    """Refuse a row such as "#ann,bob" where it may as well be a row that was commented out."""
+    assert table.lines is not None
+    unmarked = pc.utf8_ltrim(ids, "#%")
+    doubtful = np.asarray(pc.is_in(unmarked, ids)) | matches(unmarked, r"^\d+$")
+    doubtful |= table.separator == " "
+    doubtful[np.delete(numbers, first, axis=0)] = False  # in mid-row, a mark starts no comment
+    marked = np.isin(table.lines, table.marked_lines)
+    if (rows := np.flatnonzero(marked & doubtful[numbers[first]])).size:
+        name = ids[numbers[first, rows[0]]].as_py()
+        raise InputError(
+            f"{table.where(rows[0])}: {name!r} may be an id or start a comment; "
+            f"put quotes around an id, or a space after the {name[0]} of a comment"
+        )

@@ -1,0 +1,76 @@
+"""A user's own click rates, ready to be matched to a network."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import InputError
+from .ids import canonical
+
+
+@dataclass(frozen=True, eq=False)
+class RateTable:
+    """Click rates by user and ad.
+
+    Attributes
+    ----------
+    source
+        What messages call the table.
+    users
+        The id of each row, or None if the rows are in the network's order.
+    rates
+        Users by ads, with NaN where the table gives none.
+    """
+
+    source: str
+    ads: tuple[str, ...]
+    users: pa.Array | None = field(repr=False)
+    rates: np.ndarray = field(repr=False)
+
+    def for_users(self, ids: Sequence[str], fill: float | None = None) -> np.ndarray:
+        """A new array of the rates of these users, with `fill` where the table has none."""
+        if fill is not None and not 0 <= fill <= 1:
+            raise InputError(f"fill = {fill} is not a click rate; give a number from 0 to 1")
+        rows = self._rows_of(ids)
+        rates = self.rates.take(rows, axis=0)
+        rates[rows < 0] = np.nan
+        missing = np.isnan(rates)
+        if fill is not None:
+            rates[missing] = fill
+        elif missing.any():
+            user, ad = divmod(int(missing.argmax()), len(self.ads))
+            what = "no row" if rows[user] < 0 else f"no rate of ad {self.ads[ad]!r}"
+            raise InputError(
+                f"{self.source}: there is {what} for user {ids[user]!r} ({missing.sum():,} of "
+                f"{missing.size:,} rates missing); add what is missing, or set fill to a rate"
+            )
+        return rates
+
+    def unused(self, ids: Sequence[str]) -> int:
+        """How many of the table's users are not among `ids`."""
+        rows = self._rows_of(ids)
+        return len(self.rates) - len(np.unique(rows[rows >= 0]))
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the users, ads and rates, however the file wrote them."""
+        users = None if self.users is None else self.users.to_pylist()
+        content = hashlib.sha256(ascii((self.ads, users)).encode())
+        content.update(self.rates.data)
+        return content.hexdigest()
+
+    def _rows_of(self, ids: Sequence[str]) -> np.ndarray:
+        """Each user's row, or -1."""
+        if self.users is not None:
+            return np.asarray(pc.fill_null(pc.index_in(canonical(ids), self.users), -1))
+        if len(self.rates) != len(ids):
+            raise InputError(
+                f"{self.source}: there are {len(self.rates):,} rows for {len(ids):,} users; "
+                "give a row for each user, in the network's order"
+            )
+        return np.arange(len(ids))
