@@ -176,6 +176,11 @@ class Network:
         return sparse.csr_array((np.ones(self.edges), self.followers, self.offsets), shape)
 
     @cached_property
+    def neighbours(self) -> sparse.csr_array:
+        """The symmetric sparse matrix with a 1 where either user follows the other."""
+        return self.adjacency.maximum(self.adjacency.T).tocsr()
+
+    @cached_property
     def hops_from_influencers(self) -> np.ndarray:
         """Each user's distance from the nearest influencer along the flow of ads, or -1."""
         hops = np.where(self.is_influencer, 0, -1)

@@ -1,0 +1,50 @@
+"""Separate random streams for each episode, and draws that depend on nothing but their place."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .native import kernel
+
+
+class Keys(NamedTuple):
+    """One key for each stream of an episode. Stored results depend on this order."""
+
+    network: int
+    rates: int
+    order: int
+    clicks: int
+    feedback: int
+    side_clicks: int
+    policy: int
+    audience: int
+
+    @classmethod
+    def of(cls, seed: int, episode: int) -> "Keys":
+        sequence = np.random.SeedSequence(seed, spawn_key=(episode,))
+        # 63 bits, so that Numba takes every key for the same signed type.
+        return cls(*(sequence.generate_state(len(cls._fields), np.uint64) >> 1).tolist())
+
+
+@kernel
+def subkey(key: int, place: int) -> int:
+    """The output at `place` of the SplitMix64 generator that starts from `key`."""
+    z = np.uint64(key) + np.uint64(place + 1) * np.uint64(0x9E3779B97F4A7C15)
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64(z ^ (z >> np.uint64(31)))  # type: ignore[return-value]
+
+
+@kernel
+def uniform(key: int, place: int) -> float:
+    """A draw from [0, 1). Every policy meets the same one at the same place."""
+    return (subkey(key, place) & (2**53 - 1)) * 2.0**-53
+
+
+@kernel
+def shuffle_into(target: np.ndarray, source: np.ndarray, key: int) -> None:
+    """Fill the start of `target` with `source` in a random order."""
+    for index in range(len(source)):
+        swap = np.uint32(uniform(key, index) * (index + 1))
+        target[index] = target[swap]
+        target[swap] = source[index]

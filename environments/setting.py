@@ -1,0 +1,99 @@
+"""A world's full description, from which any of its episodes can be drawn."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from .click_kinds import AnyClicks, Inherit
+from .episode import Episode
+from .errors import InputError
+from .events import AnyEvent, RateEvent, Redraw
+from .feedback_kinds import AnyFeedback, NoFeedback
+from .network_kinds import AnyNetwork, Star
+from .spec import Inputs, Seed, Spec, plain_errors
+
+DEFAULT_ADS = 100
+MOST_ADS_IN_KNOWN_FEEDBACK = 10_000
+
+
+class Schedule(Spec):
+    influencers_every: int = Field(1, ge=1, le=10**12)
+    audience_share: float = Field(1.0, ge=0, le=1)
+
+
+class Setting(Spec):
+    """The keys of a scenario that describe the world."""
+
+    seed: Seed = 1
+    epochs: int = Field(1000, ge=1, le=10**12)
+    ads: int | None = Field(None, ge=1, le=1_000_000)
+    network: AnyNetwork = Field(default_factory=Star)
+    clicks: AnyClicks = Field(default_factory=Inherit)
+    schedule: Schedule = Field(default_factory=Schedule)
+    feedback: AnyFeedback = Field(default_factory=NoFeedback)
+    events: list[AnyEvent] = Field(default_factory=list)
+
+    @classmethod
+    def of(cls, inputs: Inputs | None = None, /, **tables: Any) -> Self:
+        """Validate the keys of a scenario, raising `InputError` at the first mistake."""
+        with plain_errors():
+            return cls.model_validate(tables, context=inputs)
+
+    @cached_property
+    def ad_names(self) -> tuple[str, ...]:
+        return self.clicks.ad_names or tuple(map(str, range(self.ads or DEFAULT_ADS)))
+
+    def episode(self, number: int = 0) -> Episode:
+        return Episode(self, number)
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        ads = len(self.ad_names)
+        if self.ads not in (None, ads):
+            raise InputError(f"ads = {self.ads}, but the rate table has {ads}; leave ads out")
+        vars(self)["ads"] = ads
+        if self.feedback.is_known and ads > MOST_ADS_IN_KNOWN_FEEDBACK:
+            raise InputError(
+                f"a fixed or revealed feedback graph takes at most {MOST_ADS_IN_KNOWN_FEEDBACK:,} "
+                "ads; lower ads"
+            )
+        for index, event in enumerate(self.events):
+            if event.epoch > self.epochs:
+                raise InputError(
+                    f"events.{index}.epoch = {event.epoch} is past the last epoch, {self.epochs}; "
+                    "lower it or raise epochs"
+                )
+            if isinstance(event, Redraw) and self.clicks.ad_names:
+                raise InputError(f"events.{index}: rates from a table cannot be redrawn; use scale")
+        return self
+
+    def check_names(self) -> None:
+        """Refuse users and ads that are named but do not exist. This builds the graph."""
+        with _at("network"):
+            network = self.network.sample
+        with _at("feedback"):
+            self.feedback.build(self.ad_names, 0)
+        if self.clicks.is_users_own:
+            with _at("clicks"):
+                self.clicks.draw(network, self.ad_names, np.random.default_rng(0))
+        for index, event in enumerate(self.events):
+            with _at(f"events.{index}"):
+                event.chosen_users(network, 0)
+                if isinstance(event, RateEvent):
+                    event.chosen_ads(self.ad_names)
+
+    def identity(self) -> Any:
+        parts = [self.network, self.clicks, self.schedule, self.feedback, *self.events]
+        return self.seed, self.epochs, self.ads, [part.identity() for part in parts]
+
+
+@contextmanager
+def _at(key: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from error

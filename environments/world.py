@@ -1,0 +1,62 @@
+"""What a policy is told, and what the scheduler asks of it."""
+
+from typing import Protocol
+
+import numpy as np
+
+from .feedback import Feedback
+from .native import compiled
+from .network import Network
+
+# How an observation came about.
+DIRECT, CASCADE, SIDE = 0, 1, 2
+
+
+@compiled
+class World:
+    """All that a policy may know: the graph, roles, ads, horizon, schedule and feedback.
+
+    `users` and `ads` are counts, and both are numbered from 0. Compiled methods can use every
+    attribute but `network`.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        ads: int,
+        epochs: int,
+        influencers_every: int = 1,
+        audience_share: float = 1.0,
+        feedback: Feedback | None = None,
+    ) -> None:
+        self.network = network
+        self.users = network.users
+        self.ads = ads
+        self.epochs = epochs
+        self.influencers_every = influencers_every
+        self.audience_share = audience_share
+        self.feedback = feedback or Feedback()
+        self.influencers = _read_only(network.influencers)
+        self.is_influencer = _read_only(network.is_influencer)
+        self.follower_counts = _read_only(network.follower_counts)
+        self.offsets = _read_only(network.offsets)
+        self.followers = _read_only(network.followers)
+
+    def followers_of(self, user: int) -> np.ndarray:
+        return self.followers[self.offsets[user] : self.offsets[user + 1]]
+
+
+class Learner(Protocol):
+    """The side of a policy that the scheduler sees; `adcascade.policies.Policy` documents it."""
+
+    def start(self, world: World, rng: np.random.Generator) -> None: ...
+    def begin_epoch(self, epoch: int) -> None: ...
+    def choose(self, user: int, epoch: int) -> int: ...
+    def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None: ...
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    """Episodes share one graph, so no policy may write to it."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,61 @@
+"""The interface that every policy implements."""
+
+from typing import Annotated, Any, ClassVar, TypeVar, dataclass_transform
+
+import numpy as np
+import pydantic
+
+from ..environments import World
+from ..environments.native import compiled
+from ..environments.spec import plain_errors
+
+C = TypeVar("C", bound=type)
+
+Positive = Annotated[float, pydantic.Field(gt=0, le=1e12)]
+NonNegative = Annotated[float, pydantic.Field(ge=0, le=1e12)]
+
+
+class Policy:
+    """Chooses ads, and learns from what follows. Each episode gets a fresh object.
+
+    Parameters are the arguments of `__init__`. Decorate a subclass with `compiled` to run
+    `begin_epoch`, `choose` and `observe` as machine code; `start` always runs in Python.
+    """
+
+    pair_bytes: ClassVar[int] = 16
+    """The memory it takes for each user and ad, so that a run too large is refused at once."""
+
+    def objection(self, world: World) -> str | None:
+        """Why the policy cannot apply to this world, or None. Asked before a study starts."""
+        return None
+
+    def start(self, world: World, rng: np.random.Generator) -> None:
+        """Set up for an episode. Draw only from `rng`, so that a seed repeats the results."""
+
+    def begin_epoch(self, epoch: int) -> None:
+        """Called before each epoch's first choice. Epochs count from 1."""
+
+    def choose(self, user: int, epoch: int) -> int:
+        """The ad to show `user`, from 0 to `world.ads - 1`."""
+        raise NotImplementedError
+
+    def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
+        """Learn whether `user` clicked `ad`.
+
+        `how` is `DIRECT`, `CASCADE` (seen through someone they follow) or `SIDE` (not shown, but
+        revealed by feedback among ads). `reward` is the click plus the clicks of the cascade it
+        started. A direct impression is observed last, after all that followed from it.
+        """
+
+    def measures(self) -> dict[str, float]:
+        """Numbers of the policy's own to store with the episode, asked for when it ends."""
+        return {}
+
+
+@dataclass_transform(kw_only_default=True)
+def built_in(cls: C) -> C:
+    """Make the annotated attributes of a policy its validated parameters, and compile it."""
+    config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+    made: Any = pydantic.dataclasses.dataclass(cls, config=config, kw_only=True, eq=False)
+    made.__init__ = plain_errors()(made.__init__)
+    return compiled(made)

@@ -1,0 +1,71 @@
+"""A policy as a scenario gives it: enough to make a fresh one for each episode."""
+
+import copy
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+from ..environments import InputError
+from ..environments.errors import suggest
+from ..environments.fingerprint import is_ours
+from ..environments.spec import Inputs, as_key
+from ..environments.usercode import check_arguments, is_reference
+from .catalogue import POLICIES
+from .policy import Policy
+
+_NAMES = {cls: name for name, cls in POLICIES.items()}
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class PolicyRecipe:
+    name: str
+    label: str
+    source: type[Policy] | Policy
+    parameters: dict[str, Any]
+
+    @classmethod
+    def of(cls, entry: Any, inputs: Inputs | None = None) -> "PolicyRecipe":
+        """Read a name, `"file.py:Class"`, a class, an object, or a table with one as its `name`."""
+        if isinstance(entry, PolicyRecipe):
+            return entry
+        table = dict(entry) if isinstance(entry, Mapping) else {"name": entry}
+        own = {
+            as_key(key): table.pop(key) for key in list(table) if as_key(key) in ("name", "label")
+        }
+        if "name" not in own:
+            raise InputError('a policy needs a name, as in { name = "ucb-uw" }')
+        source = _find(own["name"], inputs or Inputs())
+        kind = source if isinstance(source, type) else type(source)
+        if not issubclass(kind, Policy) or kind.choose is Policy.choose:
+            raise InputError(
+                f"{kind.__name__} is not a policy; subclass adcascade.policies.Policy and define choose()"
+            )
+        if source is not kind and table:
+            raise InputError("a policy object has its parameters already; give its class instead")
+        if is_ours(kind):
+            # Every parameter is spelled out, so that a default is the same cell as its value.
+            table = {as_key(key): value for key, value in table.items()}
+            check_arguments(kind, 0, table)
+            made = kind(**table) if source is kind else source
+            source, table = kind, dataclasses.asdict(made)  # type: ignore[call-overload]
+        elif source is kind:
+            check_arguments(kind, 0, table)
+        name = own["name"] if is_reference(own["name"]) else _NAMES.get(kind, kind.__name__)
+        return cls(name, str(own.get("label", _NAMES.get(kind, kind.__name__))), source, table)
+
+    def make(self) -> Policy:
+        if isinstance(self.source, type):
+            return self.source(**copy.deepcopy(self.parameters))
+        return copy.deepcopy(self.source)
+
+    def identity(self) -> Any:
+        return self.source, sorted(self.parameters.items())
+
+
+def _find(name: Any, inputs: Inputs) -> Any:
+    if not isinstance(name, str) or is_reference(name):
+        return inputs.code(name)
+    key = as_key(name).replace("_", "-")
+    if key not in POLICIES:
+        raise InputError(f"unknown policy {name!r}; {suggest(key, POLICIES)}")
+    return POLICIES[key]
