@@ -20,6 +20,7 @@ _FOLLOWED |= {"followeeid", "followedid", "followingid"}
 _EXTRAS = {"weight", "count", "value", "rating", "sign", "type", "label", "key", "edge", "row"}
 _EXTRAS |= {"time", "timestamp", "date", "since", "createdat", "note", "notes", "unnamed0"}
 _PLACEHOLDER = r"([12abuvij]|friend|(v|col|column)[12])?"  # the gist of "node_1", "userB", "V2"
+_NO_COLUMN_NAME = r"(?i)@|^(na|nan|null|none)$"
 _NUMBER = r"^\s*[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?\s*$"
 
 
@@ -85,9 +86,9 @@ def _starts_with_header(table: Table) -> bool:
     row = table.first_row()
     if not row[0] and len(row) > 2:  # pandas and R leave their index unnamed
         return True
-    below = [column[1:] for column in table.columns]
     if any(re.match(_NUMBER, cell) for cell in row) or _resembles_ids(row[:2], table):
         return False
+    below = [column[1:] for column in table.columns]
     if all(words(name) and re.fullmatch(_PLACEHOLDER, gist(name)) for name in row[:2]):
         return len(below[0]) > 0 or any(map(names_users, row))
     if not len(below[0]):
@@ -110,7 +111,7 @@ def _resembles_ids(names: list[str], table: Table) -> bool:
         for name in names
     ]
     pattern = rf"^\s*({'|'.join(shapes)})\s*$"
-    return any("@" in name for name in names) or any(
+    return any(re.search(_NO_COLUMN_NAME, name) for name in names) or any(
         pc.any(pc.match_substring_regex(column[1:], pattern)).as_py()
         for column in table.columns[:2]
     )

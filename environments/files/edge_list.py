@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -17,6 +18,7 @@ from .table import PARQUET, Table, read_parquet
 from .text_table import read_text_table
 
 _UNDIRECTED = re.compile(r"%\s*sym\b|#\s*Undirected graph\b")  # KONECT, SNAP
+_ZERO_OR_ONE = r"^[01](\.0*(e\+00)?)?$"
 _BIPARTITE = re.compile(r"%\s*bip\b")
 
 
@@ -34,6 +36,9 @@ def read_edge_list(path: Path, edges: Direction | None) -> Network:
     table, ends = find_ends(table)
     _refuse_second_header(table, ends)
     ids, (first, second) = number_ids(table, ends[:2])
+    _refuse_floats(ids, first, second)
+    if len(first) == len(table.columns) > 2 and matches(ids, _ZERO_OR_ONE).all():
+        raise InputError("this looks like an adjacency matrix; list one edge in each row")
     direction = settle_direction(edges, _claims(table, ends))
     # Building the network needs as much memory again as the text, so give that back first.
     del table
@@ -73,3 +78,14 @@ def _refuse_second_header(table: Table, ends: Ends) -> None:
         found = [pc.is_in(table.columns[end], names) for end in ends[:2]]
         if (row := pc.index(pc.and_(*found), True).as_py()) >= 0:
             raise InputError(f"{table.where(row)} repeats the header; remove it")
+
+
+def _refuse_floats(ids: pa.Array, first: np.ndarray, second: np.ndarray) -> None:
+    """pandas may write one column as 7.0 and the other as 7, which would split each user in two."""
+    is_float, is_whole = matches(ids, r"^\d+\.0$"), matches(ids, r"^\d+$")
+    for one, other in ((first, second), (second, first)):
+        if is_float[one].all() and is_whole[other].all():
+            raise InputError(
+                f"one column writes its ids like {ids[one[0]]} and the other like "
+                f"{ids[other[0]]}; write both as whole numbers"
+            )

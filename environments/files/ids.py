@@ -14,7 +14,7 @@ from .table import Table
 _NOT_IDS = {
     "^$": "an id is missing; fill it in or remove the row",
     r"[\x00-\x08\n-\x1f]": "the id {!r} holds a line break or control character; remove it",
-    r"^\d[.,]\d+E\+\d\d$": "a spreadsheet rounded the id {!r}; export the ids again as text",
+    r"^\d[.,]\d+E\+[1-9]\d$": "a spreadsheet rounded the id {!r}; export the ids again as text",
     r"^#(N/A|REF!|VALUE!|NAME\?|DIV/0!)$": "{!r} is a spreadsheet's error; correct the cell",
 }
 

@@ -7,11 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..errors import InputError
-from .lines import COMMENT, MARKS
+from .lines import COMMENT, MARKS, REMARK
 
 HeaderTest = Callable[[list[str]], bool]
 
 _SEPARATORS = "\t;|,"  # the one least likely to be part of a cell comes first
+_ENDS_IN_IDS = r"^\W*\d+\W*$|(^|\s)\d+[\s,;|]\d+$"
 _SPACED_WITH_DECIMAL_COMMA = r"[^\s,;|]+ +[^\s;|]+ +\d+,\d+%?( |$)"
 
 
@@ -27,9 +28,10 @@ class Layout:
 
 def split(line: str, separator: str) -> list[str]:
     if separator == " ":
-        line = line.replace("\t", " ").strip()
-    line = line[: csv.field_size_limit()]
-    return [c.strip() for c in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+        line = re.sub(REMARK, "", line).replace("\t", " ").strip()
+    line = line[: csv.field_size_limit()].replace("\n", " ")
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells] or [""]
 
 
 def find_layout(top: dict[int, str], is_header: HeaderTest) -> Layout:
@@ -48,6 +50,7 @@ def find_layout(top: dict[int, str], is_header: HeaderTest) -> Layout:
     width = widths.most_common(1)[0][0]
 
     headers = [number for number, row in rows.items() if is_header(row)]
+    header: list[str] | None
     if headers:
         start = max(headers, key=lambda number: _filled(rows[number]))
         header = rows[start]
@@ -78,7 +81,9 @@ def _find_separator(lines: list[str], is_header: HeaderTest) -> str:
             is_header(split(line, separator)) for line in lines if separator in line
         ):
             return separator
-    if most(_SPACED_WITH_DECIMAL_COMMA):
+    first, *rest = (split(line, " ") for line in lines)
+    spaced_header = is_header(first) and all(len(row) == len(first) for row in rest)
+    if spaced_header or most(_SPACED_WITH_DECIMAL_COMMA):
         return " "
     bare = [re.sub(r'"[^"]*"', "", line) for line in lines if not line.startswith(MARKS)]
     counts = {separator: sum(separator in line for line in bare) for separator in _SEPARATORS}
@@ -114,7 +119,8 @@ def _check_titles(
             continue
         set_apart = any(later not in top for later in range(number, start))
         unlike_a_row = among_numbers or (has_header and _filled(row) != width)
-        if row[0].isdigit() or not (set_apart or unlike_a_row):
+        has_ids = row[0].isdigit() or re.search(_ENDS_IN_IDS, top[number])
+        if has_ids or not (set_apart or unlike_a_row):
             raise InputError(
                 f"line {number} does not fit the table that starts on line {start}; "
                 'correct it, or put "# " before it if it is a title'

@@ -18,7 +18,8 @@ MARKS = ("#", "%")
 BLANK = r'^(?:[\s,;|]|"")*$'
 # "#tag" may be a user, so only a mark that stands apart is surely a comment.
 # A spreadsheet puts quotes around a comment that holds its separator.
-COMMENT = r'^(?:[#%]+(?:\s|$)|##|%%|"[#%] [^"]*"[\s,;]*$)'
+COMMENT = r'^\s*(?:[#%]+(?:\s|$)|##|%%|"[#%] [^"]*"[\s,;]*$)'
+REMARK = r'\s+#\s[^"]*$'  # after the cells of a row that spaces separate
 # networkx ends a row with a dict, which holds separators of its own.
 _ATTRIBUTES = r"[\s,;|]\{(?:'.*)?\}$"
 

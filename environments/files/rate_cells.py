@@ -10,7 +10,6 @@ from ..errors import InputError
 from .lines import matches
 from .table import Table
 
-RATE_FORMS = "write a number from 0 to 1, or a percentage such as 1.5%"
 _NUMBER_OR_EMPTY = r"^([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)?$"
 _IN_PERCENT = re.compile(r"(?i)[(\[]%[)\]]$|[a-z][ _]?%$|[ _(](percent|pct)\)?$")
 
@@ -31,7 +30,7 @@ def read_rates(table: Table, place: int) -> np.ndarray:
         row = int(wrong.argmax())
         raise InputError(
             f"{table.where(row)}: {column[row].as_py()!r} in column {name!r} "
-            f"is not a click rate; {RATE_FORMS}"
+            "is not a click rate; write a number from 0 to 1, or a percentage such as 1.5%"
         )
     return rates + 0.0  # makes -0.0 hash like 0.0
 

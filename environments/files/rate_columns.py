@@ -4,15 +4,14 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-import pyarrow.compute as pc
-
 from ..errors import InputError
-from .lines import matches
 from .table import Table, gist, names_users, words
 
 _ADS = {"ad", "ads", "adid", "advert", "advertisement", "item", "arm", "creative", "campaign"}
+_REMARKS = {"note", "notes", "remark", "remarks", "comment", "comments"}
 _RATE = r"(click(through)?)?(rate|prob|probability)s?|ctr|p|pclick|value"
 _FRACTION = r"^\s*(\d*[.,]\d+\s*%?|\d+\s*%|[\d.,]+[eE]-\d+)\s*$"
+_ANY_RATE = rf"{_FRACTION}|^\s*[01]\s*$"
 SHAPES = "name the columns user, ad and rate, or user and then each ad"
 
 
@@ -47,8 +46,8 @@ def find_columns(table: Table) -> tuple[Table, Long | Wide]:
     """The table without its header row, and where its users, ads and rates are."""
     if table.header is None:
         corner, *rest = table.first_row()
-        if corner and any(re.match(_FRACTION, cell) or cell in ("0", "1") for cell in rest):
-            if len(rest) == 2 and not matches(table.columns[1], _FRACTION).any():
+        if corner and any(re.match(_ANY_RATE, cell) for cell in rest):
+            if len(rest) == 2 and not table.has(1, _FRACTION):
                 return table, Long(0, 1, 2)
             raise InputError(f"{table.where(0)} holds rates in place of a header; {SHAPES}")
         table = table.with_first_row_as_header()
@@ -57,11 +56,11 @@ def find_columns(table: Table) -> tuple[Table, Long | Wide]:
     gists = {place: re.sub("percent|pct", "", gist(name)) for place, name in enumerate(header)}
     ads = [place for place, name in gists.items() if name in _ADS]
     rates = [place for place, name in gists.items() if re.fullmatch(_RATE, name)]
-    if user is None and 0 not in ads + rates:
+    if user is None and 0 not in ads + rates and not table.has(0, _FRACTION):
         user = 0
     if user is not None and len(ads) == len(rates) == 1:
         return table, Long(user, ads[0], rates[0])
-    if user is None or (ads and rates) or {"ad", "rate"} & set(gists.values()):
+    if user is None or (ads and rates) or {"ad", "rate", "rates"} & set(gists.values()):
         raise InputError(
             f"the columns {header[:10]} make neither a long nor a wide table; {SHAPES}"
         )
@@ -71,12 +70,12 @@ def find_columns(table: Table) -> tuple[Table, Long | Wide]:
 def _ad_columns(table: Table, header: list[str], user: int) -> list[int]:
     ads = []
     for place, name in enumerate(header):
-        if place == user:
+        if place == user or _is_remark(table, name, place):
             continue
         if name and not name.startswith("Unnamed: "):
             ads.append(place)
         # Unnamed columns are harmless if empty, or if they are the index that pandas writes first.
-        elif place and pc.any(pc.not_equal(table.columns[place].cast("string"), "")).as_py():
+        elif place and table.has(place, r"\S"):
             raise InputError(f"column {place + 1} has values but no name; name its ad")
     if not ads:
         raise InputError(f"the table has no column of rates; {SHAPES}")
@@ -84,3 +83,8 @@ def _ad_columns(table: Table, header: list[str], user: int) -> list[int]:
     if count > 1:
         raise InputError(f"{count} columns are named {name!r}; give each ad its own name")
     return ads
+
+
+def _is_remark(table: Table, name: str, place: int) -> bool:
+    """Whether a column of a wide table is notes or the users' other names, and so not an ad."""
+    return (gist(name) in _REMARKS or names_users(name)) and not table.has(place, _ANY_RATE)

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
+from .lines import matches
 from .opening import one_line, open_bytes
 
 if TYPE_CHECKING:
@@ -58,8 +59,15 @@ class Table:
             columns.append(pa.chunked_array(pa.array(cells, from_pandas=True)))
         return cls([str(name).strip() for name in frame.columns], columns)
 
-    def where(self, row: int) -> str:
+    def where(self, row: int | np.integer) -> str:
         return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
+
+    def has(self, place: int, pattern: str) -> bool:
+        """Whether any cell of a column matches."""
+        column = self.columns[place]
+        return not pa.types.is_nested(column.type) and bool(
+            matches(column.cast(pa.string()), pattern).any()
+        )
 
     def first_row(self) -> list[str]:
         return [column[0].as_py().strip() for column in self.columns]

@@ -11,7 +11,7 @@ from pyarrow import csv
 
 from ..errors import InputError
 from .layout import HeaderTest, Layout, find_layout, split
-from .lines import COMMENT, MARKS, matches, numbered_lines
+from .lines import COMMENT, MARKS, REMARK, matches, numbered_lines
 from .table import Table
 
 _ROWS_TO_STUDY = 100
@@ -89,7 +89,7 @@ def _tidy(lines: pa.Array, separator: str) -> pa.Array:
         rules = [(' "', rf'([{separator}]) +("[^"])', r"\1\2")]
     else:
         rules = [
-            (r"\s#\s", r'\s+#\s[^"]*$', ""),
+            (r"\s#\s", REMARK, ""),
             (r"\t|  ", r'((?:"[^"]*"|[^\s"])*)\s+', r"\1 "),
             ("^ | $", "^ | $", ""),
         ]

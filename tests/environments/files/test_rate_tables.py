@@ -1,0 +1,134 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from adcascade.environments.errors import InputError
+from adcascade.environments.files import read_rate_table
+
+USERS = ["NA", "007"]
+RATES = [[0.011, 0.25], [0.5, 1.0]]
+WIDE = pd.DataFrame(RATES, index=USERS, columns=["hats", "shoes"])
+LONG = WIDE.rename_axis(index="user", columns="ad").stack().rename("rate").reset_index()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        path = tmp_path / "rates.csv"
+        path.write_bytes(text.encode())
+        return read_rate_table(path)
+
+    return read
+
+
+def assert_usual(table):
+    assert table.ads == ("hats", "shoes")
+    assert table.for_users(USERS, None).tolist() == RATES
+    assert table.digest == read_rate_table(WIDE).digest
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "user,ad,rate\nNA,shoes,0.25\nNA,hats,0.011\n007,hats,.5\n007,shoes,1\n007,shoes,100%\n",
+        "CTR;Note;Ad ID;User ID\n1,1%;x;hats;NA\n25 %;;shoes;NA\n0,5;;hats;007\n1;;shoes;007\n",
+        "user,ad,rate (%)\nNA,hats,1.1\nNA,shoes,25%\n007,hats,50\n007,shoes,100\n",
+        "NA hats 0,011\nNA shoes 0,25\n007 hats 0,5\n007 shoes 1\n",
+        "user,hats,shoes\nNA,1.1e-2,0.25\n007,0.5,1\n",
+        '\ufeffRates by user,,\r\n,,\r\nuser, hats, shoes,\r\nNA,"0,011",25%,\r\n007,0.5,1,\r\n',
+        "Kunde;hats;shoes\nNA;0,011;0,25\n007;0,5;1\n",
+        ",hats,shoes\nNA,0.011,0.25\n007,0.5,1\n",
+        ",user,hats,shoes\n0,NA,0.011,0.25\n1,007,0.5,1\n",
+        "hats\tshoes\tname\tuser\tnotes\n0.011\t0.25\tNat\tNA\tnew\n0.5\t1\tJim\t007\t\n",
+    ],
+)
+def test_every_way_to_write_a_table_gives_the_same_rates(read, text):
+    assert_usual(read(text))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        WIDE,
+        WIDE.rename_axis("Kunde"),
+        WIDE.reset_index(names="user_id"),
+        WIDE.astype(object).replace({0.25: "25%"}),
+        LONG,
+        LONG.set_index("user"),
+        LONG.set_index("ad"),
+        LONG.set_index(["user", "ad"]),
+        LONG.astype({"user": "category", "ad": "category"}),
+    ],
+)
+def test_a_frame_holds_its_users_in_a_column_or_its_index(frame):
+    assert_usual(read_rate_table(frame))
+
+
+@pytest.mark.parametrize("frame", [WIDE, LONG])
+def test_parquet(tmp_path, frame):
+    frame.to_parquet(tmp_path / "rates.parquet")
+    assert_usual(read_rate_table(tmp_path / "rates.parquet"))
+
+
+def test_an_array_is_in_the_order_of_the_network():
+    table = read_rate_table(np.asfortranarray(RATES))
+    rates = table.for_users(["x", "y"], None)
+    assert (table.ads, rates.tolist(), table.unused(["x", "y"])) == (("0", "1"), RATES, 0)
+    assert rates.flags.c_contiguous
+    with pytest.raises(InputError, match="2 rows for 3 users"):
+        table.for_users(["x", "y", "z"], 0.1)
+    with pytest.raises(InputError, match=r"2.0 at \[0, 1\]"):
+        read_rate_table(np.array([[0, 2]]))
+    with pytest.raises(InputError, match=r"shape is \(2,\)"):
+        read_rate_table(np.zeros(2))
+
+
+def test_wide_ads_keep_their_order_and_long_ads_are_sorted(read):
+    assert read("user,10,2,b\nann,0,0,0\n").ads == ("10", "2", "b")
+    assert read("user,ad,rate\nann,b,0\nann,10,0\nann,2,0\n").ads == ("2", "10", "b")
+
+
+def test_fill_supplies_only_what_is_missing(read):
+    table = read("user,a,b\nann,0,\nbob,0.2,0.3\nstranger,,\n")
+    assert table.for_users(["cy", "ann"], 0.5).tolist() == [[0.5, 0.5], [0, 0.5]]
+    assert table.unused(["cy", "ann"]) == 2
+    assert table.for_users(["bob"], None).tolist() == [[0.2, 0.3]]
+    with pytest.raises(InputError, match=r"rates\.csv: there is no rate of ad 'b' for user 'ann'"):
+        table.for_users(["bob", "ann"], None)
+    with pytest.raises(InputError, match="no row for user 'cy'"):
+        table.for_users(["bob", "cy"], None)
+    with pytest.raises(InputError, match="fill = 2 is not a click rate"):
+        table.for_users(["bob"], 2)
+
+
+def test_a_table_travels_and_is_not_changed_through_its_rates():
+    table = pickle.loads(pickle.dumps(read_rate_table(WIDE)))
+    table.for_users(USERS, None)[:] = 0
+    assert_usual(table)
+    assert table.digest != read_rate_table(WIDE / 2).digest
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("user,a\n\nann,0.1\nbob,1.5\n", "line 4: '1.5' in column 'a' is not a click rate"),
+        ("user,a\nann,-1%\n", "line 2: '-1%'"),
+        ("user,a\nann,NaN\n", "line 2: 'NaN'"),
+        ("user,a\nann,%\n", "line 2: '%'"),
+        ("user,a,b\nann,0,1,0,2\n", "line 2 .* should have 3 values"),
+        ("user,a,b\nann,0.1,0.2\nbob,0.1\n", "line 3 .* should have 3 values"),
+        ("user,ad,rate\nann,a,0.1\nann,a,0.2\n", "'ann' and ad 'a' .* line 2 and 0.2 on line 3"),
+        ("user,a\nann,0.1\nann,0.2\n", "'ann' and ad 'a' .* line 2 and 0.2 on line 3"),
+        ("user,ad,rate\nann,,0.1\n", "line 2: an id is missing"),
+        ("user,a,a\nann,0.1,0.2\n", "2 columns are named 'a'"),
+        ("user,a,\nann,0.1,0.2\n", "column 3 has values but no name"),
+        ("ann,0.1,0.2\nbob,0.3,0.4\n", "line 1 holds rates in place of a header"),
+        ("hats,shoes\n0.1,0.2\n", "neither a long nor a wide table"),
+        ("user,ad,share\nann,1,0.2\n", "neither a long nor a wide table"),
+    ],
+)
+def test_what_cannot_be_read_is_named(read, text, message):
+    with pytest.raises(InputError, match=rf"rates\.csv: .*{message}"):
+        read(text)
