@@ -7,6 +7,7 @@ from .epsilon_greedy import EpsilonGreedyLP
 from .policy import Policy
 from .selection import best_ad, random_below
 from .simple import Greedy, Random
+from .thompson import Thompson, ThompsonN
 from .ucb import UCBUserWise
 from .ucb_cent import UCBCentGreedyInf, UCBCentUCBInf
 
@@ -19,6 +20,8 @@ __all__ = [
     "Greedy",
     "Policy",
     "Random",
+    "Thompson",
+    "ThompsonN",
     "UCBCentGreedyInf",
     "UCBCentUCBInf",
     "UCBUserWise",

@@ -3,6 +3,7 @@
 from .epsilon_greedy import EpsilonGreedyLP
 from .policy import Policy
 from .simple import Greedy, Random
+from .thompson import Thompson, ThompsonN
 from .ucb import UCBUserWise
 from .ucb_cent import UCBCentGreedyInf, UCBCentUCBInf
 
@@ -13,4 +14,6 @@ POLICIES: dict[str, type[Policy]] = {
     "epsilon-greedy-lp": EpsilonGreedyLP,
     "random": Random,
     "greedy": Greedy,
+    "thompson": Thompson,
+    "ts-n": ThompsonN,
 }
