@@ -2,21 +2,32 @@
 
 from ..environments import CASCADE, DIRECT, SIDE, World
 from ..environments.native import compiled
+from .bounds import regret_bound
 from .catalogue import POLICIES
 from .epsilon_greedy import EpsilonGreedyLP
+from .epsilon_greedy_ads import EpsilonGreedyLPAds
+from .exp3 import Exp3Set
+from .ids import IDSLP, IDSN, IDSNLP
 from .policy import Policy
 from .selection import best_ad, random_below
 from .simple import Greedy, Random
 from .thompson import Thompson, ThompsonN
 from .ucb import UCBUserWise
 from .ucb_cent import UCBCentGreedyInf, UCBCentUCBInf
+from .ucb_n import UCBN, UCBMaxN
 
 __all__ = [
     "CASCADE",
     "DIRECT",
+    "IDSLP",
+    "IDSN",
+    "IDSNLP",
     "POLICIES",
     "SIDE",
+    "UCBN",
     "EpsilonGreedyLP",
+    "EpsilonGreedyLPAds",
+    "Exp3Set",
     "Greedy",
     "Policy",
     "Random",
@@ -24,9 +35,11 @@ __all__ = [
     "ThompsonN",
     "UCBCentGreedyInf",
     "UCBCentUCBInf",
+    "UCBMaxN",
     "UCBUserWise",
     "World",
     "best_ad",
     "compiled",
     "random_below",
+    "regret_bound",
 ]

@@ -1,11 +1,15 @@
 """The built-in policies, by the names that scenarios use."""
 
 from .epsilon_greedy import EpsilonGreedyLP
+from .epsilon_greedy_ads import EpsilonGreedyLPAds
+from .exp3 import Exp3Set
+from .ids import IDSLP, IDSN, IDSNLP
 from .policy import Policy
 from .simple import Greedy, Random
 from .thompson import Thompson, ThompsonN
 from .ucb import UCBUserWise
 from .ucb_cent import UCBCentGreedyInf, UCBCentUCBInf
+from .ucb_n import UCBN, UCBMaxN
 
 POLICIES: dict[str, type[Policy]] = {
     "ucb-uw": UCBUserWise,
@@ -16,4 +20,11 @@ POLICIES: dict[str, type[Policy]] = {
     "greedy": Greedy,
     "thompson": Thompson,
     "ts-n": ThompsonN,
+    "ids-n": IDSN,
+    "idsn-lp": IDSNLP,
+    "ids-lp": IDSLP,
+    "ucb-n": UCBN,
+    "ucb-maxn": UCBMaxN,
+    "epsilon-greedy-lp-ads": EpsilonGreedyLPAds,
+    "exp3-set": Exp3Set,
 }
