@@ -3,19 +3,20 @@
 from typing import Protocol
 
 import numpy as np
+from scipy import sparse
 
-from .native import compiled
+from .native import compiled, kernel
 from .network import Network
 
 NOBODY = -1
 
 
 class Audience(Protocol):
-    def appraise(self, user: int, ad: int) -> tuple[float, float]:
-        """The expected clicks, cascade included, of showing `user` this ad, and the best one."""
+    def appraise(self, user: int, ad: int) -> tuple[float, float, float]:
+        """The user's rate for the ad, the ad's value, and the best ad's value."""
 
     def values_of(self, user: int) -> np.ndarray:
-        """The expected clicks, cascade included, of showing `user` each ad."""
+        """The value of showing `user` each ad: the expected clicks, cascade included."""
 
     def rate(self, user: int, ad: int) -> float: ...
 
@@ -34,20 +35,22 @@ class RateAudience:
         self.network = network
         self.rates = rates
         self.active = active
-        self.values = np.empty_like(rates)
-        self.best = np.empty(len(rates))
         self.refresh()
 
     def refresh(self) -> None:
+        followed, self.row = self.network.once(_followed_rows)
         seen = self.rates if self.active.all() else self.rates * self.active[:, None]
-        impression_values(self.rates, self.network.adjacency @ seen, self.values)
-        self.values.max(axis=1, out=self.best)
+        # The clicks that one click brings, its own included. Row 0 is for those nobody follows.
+        self.gain = followed @ seen
+        self.gain += 1.0
+        self.best = _best_values(self.rates, self.gain, self.row)
 
-    def appraise(self, user: int, ad: int) -> tuple[float, float]:
-        return self.values[user, ad], self.best[user]
+    def appraise(self, user: int, ad: int) -> tuple[float, float, float]:
+        rate = self.rates[user, ad]
+        return rate, rate * self.gain[self.row[user], ad], self.best[user]
 
     def values_of(self, user: int) -> np.ndarray:
-        return self.values[user]
+        return self.rates[user] * self.gain[self.row[user]]
 
     def rate(self, user: int, ad: int) -> float:
         return self.rates[user, ad]
@@ -56,6 +59,19 @@ class RateAudience:
         pass
 
 
-def impression_values(own: np.ndarray, followers_total: np.ndarray, out: np.ndarray) -> np.ndarray:
-    """`V = p * (1 + the sum of the followers' p)`."""
-    return np.multiply(own, np.add(1.0, followers_total, out=out), out=out)
+def _followed_rows(network: Network) -> tuple[sparse.csr_array, np.ndarray]:
+    """The adjacency matrix with a single empty row, its first, and each user's row in it."""
+    is_followed = network.follower_counts > 0
+    offsets = np.concatenate([[0, 0], network.offsets[1:][is_followed]])
+    links = (network.adjacency.data, network.followers, offsets)
+    rows = sparse.csr_array(links, (len(offsets) - 1, network.users))
+    return rows, (is_followed.cumsum() * is_followed).astype(np.uint32)
+
+
+@kernel(forceinline=False)
+def _best_values(rates: np.ndarray, gain: np.ndarray, row: np.ndarray) -> np.ndarray:
+    best = np.zeros(len(rates))
+    for user in range(len(rates)):
+        for ad in range(rates.shape[1]):
+            best[user] = max(best[user], rates[user, ad] * gain[row[user], ad])
+    return best

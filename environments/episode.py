@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .randomness import Keys
-from .world import World
 
 if TYPE_CHECKING:
     from .setting import Setting
@@ -27,14 +26,7 @@ class Episode:
         self.network = network = setting.network.for_episode(keys.network)
         self.ad_names = setting.ad_names
         self.ad_graph = setting.feedback.build(self.ad_names, keys.feedback)
-        self.world = World(
-            network,
-            len(self.ad_names),
-            setting.epochs,
-            setting.schedule.influencers_every,
-            setting.schedule.audience_share,
-            self.ad_graph.known,
-        )
+        self.world = setting.world(network, self.ad_graph.known)
         self.rates_key = setting.clicks.key(keys.rates)
         rng = np.random.default_rng(self.rates_key)
         self.rates = setting.clicks.draw(network, self.ad_names, rng)

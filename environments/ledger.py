@@ -7,11 +7,6 @@ import numpy as np
 from .native import compiled, kernel
 from .world import World
 
-# Columns of `Ledger.accounts`. The first seven are credited to the user who got the direct
-# impression, the last two to the follower who saw it cascade.
-REGRET, IMPRESSIONS, DIRECT_CLICKS, ORACLE_CLICKS, BEST_SHOWN, REACH, CASCADE_CLICKS = range(7)
-VIEWS, VIEW_CLICKS = 7, 8
-
 # Entries of `Ledger.totals`. Curves follow the first three.
 MEASURES = (
     "full_regret",
@@ -34,13 +29,22 @@ def checkpoints(epochs: int) -> np.ndarray:
 
 @compiled
 class Ledger:
+    """Each array of accounts has an entry for each user.
+
+    `reach` and `cascade_clicks` count what a user's clicks brought about among their followers.
+    `views` and `view_clicks` count the cascades that came to the user.
+    """
+
     def __init__(self, world: World) -> None:
-        self.accounts = np.zeros((world.users, VIEW_CLICKS + 1))
+        self.regret, self.oracle_clicks = np.zeros((2, world.users))
+        counts = np.zeros((6, world.users), np.int64)
+        self.impressions, self.direct_clicks, self.reach, self.cascade_clicks = counts[:4]
+        self.views, self.view_clicks = counts[4:]
         self.totals = np.zeros(len(MEASURES))
         self.influencers = world.influencers
         self.checkpoints = checkpoints(world.epochs)
         self.curves = np.zeros((len(self.checkpoints), len(CURVES)))
-        self.reached = np.zeros(1, np.int64)
+        self.checkpoints_passed = 0
 
         # An influencer has settled on the ad shown most in the last tenth of their turns.
         turns = world.epochs // world.influencers_every
@@ -49,48 +53,53 @@ class Ledger:
         self.rank[world.influencers] = np.arange(len(world.influencers))
         self.late_shows = np.zeros((len(world.influencers), world.ads), np.int64)
 
-    def impression(self, user: int, ad: int, epoch: int, value: float, best: float) -> None:
-        account = self.accounts[user]
-        account[REGRET] += best - value
-        account[IMPRESSIONS] += 1.0
-        account[ORACLE_CLICKS] += best
-        account[BEST_SHOWN] += 1.0 if value == best else 0.0
-        if epoch >= self.settling_from and self.rank[user] >= 0:
+    def impression(self, user: int, clicked: bool, value: float, best: float) -> None:
+        self.regret[user] += best - value
+        self.oracle_clicks[user] += best
+        self.impressions[user] += 1
+        self.direct_clicks[user] += clicked
+
+    def influencer_saw(self, user: int, ad: int, epoch: int) -> None:
+        if epoch >= self.settling_from:
             self.late_shows[self.rank[user], ad] += 1
 
-    def click(self, user: int, clicked: bool) -> None:
-        self.accounts[user, DIRECT_CLICKS] += 1.0 if clicked else 0.0
-
     def cascaded_view(self, follower: int, clicked: bool) -> None:
-        self.accounts[follower, VIEWS] += 1.0
-        self.accounts[follower, VIEW_CLICKS] += 1.0 if clicked else 0.0
+        self.views[follower] += 1
+        self.view_clicks[follower] += clicked
 
     def cascade(self, user: int, views: int, clicks: int) -> None:
-        self.accounts[user, REACH] += views
-        self.accounts[user, CASCADE_CLICKS] += clicks
+        self.reach[user] += views
+        self.cascade_clicks[user] += clicks
 
     def end_epoch(self, epoch: int, needs_totals: bool) -> None:
-        reached = self.reached[0]
-        is_checkpoint = epoch == self.checkpoints[reached]
+        is_checkpoint = epoch == self.checkpoints[self.checkpoints_passed]
         if is_checkpoint or needs_totals:
-            _add_up(self.accounts, self.influencers, self.totals)
+            self.add_up()
         if is_checkpoint:
             for measure in range(self.curves.shape[1]):
-                self.curves[reached, measure] = self.totals[measure]
-            self.reached[0] += 1
+                self.curves[self.checkpoints_passed, measure] = self.totals[measure]
+            self.checkpoints_passed += 1
+
+    def add_up(self) -> None:
+        influencer_regret = 0.0
+        for user in self.influencers:
+            influencer_regret += self.regret[user]
+        cascaded = _total(self.cascade_clicks)
+        sums = (
+            _total(self.regret),
+            influencer_regret,
+            _total(self.direct_clicks) + cascaded,
+            _total(self.impressions),
+            cascaded,
+            _total(self.oracle_clicks),
+        )
+        for measure in range(len(sums)):
+            self.totals[measure] = sums[measure]
 
 
 @kernel(forceinline=False)
-def _add_up(accounts: np.ndarray, influencers: np.ndarray, totals: np.ndarray) -> None:
-    regret = influencer_regret = direct = impressions = cascaded = oracle = 0.0
-    for user in range(len(accounts)):
-        regret += accounts[user, REGRET]
-        direct += accounts[user, DIRECT_CLICKS]
-        impressions += accounts[user, IMPRESSIONS]
-        cascaded += accounts[user, CASCADE_CLICKS]
-        oracle += accounts[user, ORACLE_CLICKS]
-    for user in influencers:
-        influencer_regret += accounts[user, REGRET]
-    sums = (regret, influencer_regret, direct + cascaded, impressions, cascaded, oracle)
-    for measure, total in enumerate(sums):
-        totals[measure] = total
+def _total(account: np.ndarray) -> float:
+    total = account[0] * 0
+    for entry in account:
+        total += entry
+    return float(total)

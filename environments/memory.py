@@ -17,6 +17,11 @@ def episode_bytes(users: int, edges: int, ads: int, policy_pair_bytes: int = 0) 
     return PROCESS_BYTES + users * USER_BYTES + edges * EDGE_BYTES + pairs
 
 
+def agent_bytes(users: int, edges: int) -> int:
+    """What Mesa's agents and cells, and the networkx graph under them, add to that."""
+    return users * 2500 + edges * 350
+
+
 def available_bytes() -> int:
     return psutil.virtual_memory().available + psutil.Process().memory_info().rss
 

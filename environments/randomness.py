@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .native import kernel
+from .native import kernel, wide_product
 
 
 class Keys(NamedTuple):
@@ -18,6 +18,7 @@ class Keys(NamedTuple):
     side_clicks: int
     policy: int
     audience: int
+    agents: int
 
     @classmethod
     def of(cls, seed: int, episode: int) -> "Keys":
@@ -28,11 +29,10 @@ class Keys(NamedTuple):
 
 @kernel
 def subkey(key: int, place: int) -> int:
-    """The output at `place` of the SplitMix64 generator that starts from `key`."""
-    z = np.uint64(key) + np.uint64(place + 1) * np.uint64(0x9E3779B97F4A7C15)
-    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64(z ^ (z >> np.uint64(31)))  # type: ignore[return-value]
+    """The output at `place` of the wyrand generator that starts from `key`."""
+    state = np.uint64(key) + np.uint64(place) * np.uint64(0x2D358DCCAA6C78A5)
+    high, low = wide_product(state, state ^ np.uint64(0x8BB84B93962EACC9))
+    return np.int64(high ^ low)  # type: ignore[return-value]
 
 
 @kernel
@@ -45,6 +45,6 @@ def uniform(key: int, place: int) -> float:
 def shuffle_into(target: np.ndarray, source: np.ndarray, key: int) -> None:
     """Fill the start of `target` with `source` in a random order."""
     for index in range(len(source)):
-        swap = np.uint32(uniform(key, index) * (index + 1))
+        swap = wide_product(np.uint64(subkey(key, index)), np.uint64(index + 1))[0]
         target[index] = target[swap]
         target[swap] = source[index]

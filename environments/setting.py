@@ -1,7 +1,5 @@
 """A world's full description, from which any of its episodes can be drawn."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,9 +10,13 @@ from .click_kinds import AnyClicks, Inherit
 from .episode import Episode
 from .errors import InputError
 from .events import AnyEvent, RateEvent, Redraw
+from .feedback import Feedback
 from .feedback_kinds import AnyFeedback, NoFeedback
+from .memory import check_fits, episode_bytes
+from .network import Network
 from .network_kinds import AnyNetwork, Star
-from .spec import Inputs, Seed, Spec, plain_errors
+from .spec import Inputs, Seed, Spec, errors_at, plain_errors
+from .world import World
 
 DEFAULT_ADS = 100
 MOST_ADS_IN_KNOWN_FEEDBACK = 10_000
@@ -50,6 +52,21 @@ class Setting(Spec):
     def episode(self, number: int = 0) -> Episode:
         return Episode(self, number)
 
+    def world(self, network: Network, feedback: Feedback) -> World:
+        every, share = self.schedule.influencers_every, self.schedule.audience_share
+        return World(network, len(self.ad_names), self.epochs, every, share, feedback)
+
+    def sample_world(self) -> World:
+        """What a policy is told of a typical episode."""
+        return self.world(self.network.sample, self.feedback.build(self.ad_names, 0).known)
+
+    def memory(self, policy_pair_bytes: int) -> int:
+        """The bytes that an episode needs."""
+        return episode_bytes(*self.network.size(), len(self.ad_names), policy_pair_bytes)
+
+    def check_memory(self, needed: int, available: int | None = None) -> None:
+        check_fits(needed, self.network.size()[0], len(self.ad_names), available)
+
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         ads = len(self.ad_names)
@@ -73,15 +90,15 @@ class Setting(Spec):
 
     def check_names(self) -> None:
         """Refuse users and ads that are named but do not exist. This builds the graph."""
-        with _at("network"):
+        with errors_at("network"):
             network = self.network.sample
-        with _at("feedback"):
+        with errors_at("feedback"):
             self.feedback.build(self.ad_names, 0)
         if self.clicks.is_users_own:
-            with _at("clicks"):
+            with errors_at("clicks"):
                 self.clicks.draw(network, self.ad_names, np.random.default_rng(0))
         for index, event in enumerate(self.events):
-            with _at(f"events.{index}"):
+            with errors_at(f"events.{index}"):
                 event.chosen_users(network, 0)
                 if isinstance(event, RateEvent):
                     event.chosen_ads(self.ad_names)
@@ -89,11 +106,3 @@ class Setting(Spec):
     def identity(self) -> Any:
         parts = [self.network, self.clicks, self.schedule, self.feedback, *self.events]
         return self.seed, self.epochs, self.ads, [part.identity() for part in parts]
-
-
-@contextmanager
-def _at(key: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{key}: {error}") from error

@@ -1,6 +1,7 @@
 """One episode under one policy, on the fastest path that its parts allow."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from .audience import Audience, RateAudience
 from .episode import Episode
 from .errors import InputError
-from .native import Mirror, is_compiled
+from .native import Foreign, Mirror, is_compiled, whole_number
 from .scheduler import Scheduler
 from .world import Learner
 
@@ -19,8 +20,8 @@ PAIRS_PER_CALL = 50_000_000
 class Simulation:
     """Advances an episode, applying its events on the way.
 
-    With a compiled policy and the default audience, whole epochs run as machine code. Otherwise
-    Python runs the same scheduler. The results are identical.
+    The scheduler is always machine code. It calls back to a policy or an audience that is not,
+    and the results are identical.
     """
 
     def __init__(self, episode: Episode, policy: Learner, audience: Audience | None = None) -> None:
@@ -30,13 +31,12 @@ class Simulation:
         self.audience = audience or RateAudience(world.network, episode.rates, episode.active)
         self.epoch = 0
         policy.start(world, np.random.default_rng(episode.keys.policy))
-        self._scheduler = Scheduler(
-            world, episode.ad_graph, episode.keys, episode.active, self.audience, policy
-        )
+        # A subclass may share what it learns among users, so `per_user` is not inherited.
+        separate = vars(type(policy)).get("per_user", False) and audience is None
+        self._scheduler = Scheduler(episode, _audience(self.audience), _policy(policy), separate)
         self.ledger = self._scheduler.ledger
         self._mirror: Mirror | None = None
         self._run: Callable[[int, int], None] | None = None
-        self._is_compiled = is_compiled(type(policy)) and is_compiled(type(self.audience))
         self._stride = max(1, PAIRS_PER_CALL // (world.users * world.ads + world.network.edges))
 
     def advance(self, epochs: int | None = None) -> None:
@@ -58,8 +58,6 @@ class Simulation:
 
     def prepare(self) -> Callable[[int, int], None]:
         """The function that runs a span of epochs, compiled now if it has to be."""
-        if not self._is_compiled:
-            return self._scheduler.run
         if not (self._run and self._mirror and self._mirror.is_current()):
             self._mirror = Mirror(self._scheduler)
             self._run = self._mirror.method("run", 0, 0)
@@ -68,3 +66,25 @@ class Simulation:
     def __getstate__(self) -> dict[str, Any]:
         # A mirror holds addresses, which mean nothing to a copy.
         return {**vars(self), "_mirror": None, "_run": None}
+
+
+def _policy(policy: Learner) -> Any:
+    if is_compiled(type(policy)):
+        return policy
+    return Foreign(
+        begin_epoch=(policy.begin_epoch, None),
+        choose=(partial(_choose, policy), int),
+        observe=(policy.observe, None),
+    )
+
+
+def _choose(policy: Learner, user: int, epoch: int) -> int:
+    return whole_number(policy.choose(user, epoch))
+
+
+def _audience(audience: Audience) -> Any:
+    if is_compiled(type(audience)):
+        return audience
+    return Foreign(
+        appraise=(audience.appraise, tuple), rate=(audience.rate, float), saw=(audience.saw, None)
+    )

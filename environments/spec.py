@@ -177,7 +177,16 @@ def of_kind(
 
 
 @contextmanager
-def plain_errors(place: str = "") -> Iterator[None]:
+def errors_at(place: str) -> Iterator[None]:
+    """Start the message of any `InputError` with the place that it concerns."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}".removeprefix(": ")) from error.__cause__
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
     """Turn pydantic's report into one line that names the key and the fix."""
     try:
         yield
@@ -185,7 +194,7 @@ def plain_errors(place: str = "") -> Iterator[None]:
         error = report.errors()[0]
         # Pydantic puts the members of a union in the path too.
         steps = [str(step) for step in error["loc"] if str(step).replace("_", "").isalnum()]
-        key = ".".join(filter(None, [place, *(step for step in steps if step not in _TYPES)]))
+        key = ".".join(step for step in steps if step not in ("int", "float", "str"))
         if error["type"] == "value_error":
             message = f"{key}: {error['ctx']['error']}".removeprefix(": ")
         elif error["type"] == "missing":
@@ -194,6 +203,3 @@ def plain_errors(place: str = "") -> Iterator[None]:
             rule = error["msg"].replace("Input", "it", 1)
             message = f"{key} = {error['input']!r:.60} is impossible; {rule[0].lower()}{rule[1:]}"
         raise InputError(message) from None
-
-
-_TYPES = {"int", "float", "str"}

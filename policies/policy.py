@@ -25,6 +25,11 @@ class Policy:
     pair_bytes: ClassVar[int] = 16
     """The memory it takes for each user and ad, so that a run too large is refused at once."""
 
+    per_user: ClassVar[bool] = False
+    """A promise that the order of users cannot matter: within an epoch, nothing observed of one
+    changes the choice for another, and no random number is drawn after `start`. The scheduler
+    then takes short cuts. Subclasses do not inherit it."""
+
     def objection(self, world: World) -> str | None:
         """Why the policy cannot apply to this world, or None. Asked before a study starts."""
         return None

@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from ..environments.native import first_best, kernel
+from ..environments.native import kernel, top_two
 
 
 def best_ad(scores: np.ndarray, rng: np.random.Generator) -> int:
     """The index of the greatest score, drawn afresh among equals."""
-    best, ties = _best_and_ties(scores)
-    if ties > 1:
-        return _nth_equal(scores, best, random_below(ties, rng))
+    if len(scores) == 0:
+        raise ValueError("there are no scores to choose from")
+    best, second = top_two(scores, None, 0.0)
+    if second == scores[best]:
+        return _any_equal(scores, best, rng.random())
     return best
 
 
@@ -19,21 +21,14 @@ def random_below(count: int, rng: np.random.Generator) -> int:
 
 
 @kernel
-def _best_and_ties(scores: np.ndarray) -> tuple[int, int]:
-    if len(scores) == 0:
-        raise ValueError("there are no scores to choose from")
-    best = first_best(scores, None, 0.0)
+def _any_equal(scores: np.ndarray, best: int, draw: float) -> int:
     top = scores[best]
     ties = np.int32(0)
     for index in range(len(scores)):
         ties = np.int32(ties + (scores[index] == top))
-    return best, int(ties)
-
-
-@kernel
-def _nth_equal(scores: np.ndarray, first: int, nth: int) -> int:
-    for index in range(first, len(scores)):
-        nth -= scores[index] == scores[first]
-        if nth < 0:
+    ahead = int(draw * ties)
+    for index in range(len(scores)):
+        ahead -= scores[index] == top
+        if ahead < 0:
             return index
-    return first
+    return best

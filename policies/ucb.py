@@ -26,6 +26,7 @@ class UCBUserWise(Policy):
     exploration: NonNegative = 1.0
 
     pair_bytes = 24
+    per_user = True
 
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.bounds = UpperBounds(world.users, world.ads, rng)

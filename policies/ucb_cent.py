@@ -10,7 +10,7 @@ from ..environments.native import kernel
 from .policy import Policy, built_in
 from .pools import influencer_pools
 from .selection import best_ad
-from .tables import UpperBounds
+from .tables import Leaders, UpperBounds
 
 
 @built_in
@@ -29,13 +29,14 @@ class UCBCentGreedyInf(Policy):
         self.bounds = UpperBounds(pools, world.ads, rng)
         self.plays = np.ones(pools)  # The paper's t_tot: 1 + the members' direct impressions.
         self.scores = np.zeros(world.ads)
+        self.leaders = Leaders(self.bounds)
 
     def choose(self, user: int, epoch: int) -> int:
         pool = self.home[user]
         scale = math.sqrt(math.log(self.plays[pool]))
         if not self.world.is_influencer[user]:
-            return self.bounds.best(pool, scale)
-        mean, width = self.bounds.means.mean[pool], self.bounds.width[pool]
+            return self.leaders.best(pool, scale)
+        mean, width = self.bounds.mean[pool], self.bounds.width[pool]
         if self.explores:
             _optimistic_values(mean, width, self.world.follower_counts[user], scale, self.scores)
         else:
@@ -46,7 +47,7 @@ class UCBCentGreedyInf(Policy):
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         for link in range(self.offsets[user], self.offsets[user + 1]):
             pool = self.fed[link]
-            self.bounds.add(pool, ad, int(clicked))
+            self.leaders.add(pool, ad, int(clicked))
             if how == DIRECT:
                 self.plays[pool] += 1.0
 

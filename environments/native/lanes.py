@@ -26,8 +26,11 @@ class LanesType(types.Type):
 LANES = LanesType("lanes")
 register_model(LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, FLOATS))
 
+# Callers leave out an intrinsic's first argument, which Numba's annotations do not tell mypy.
+_intrinsic: Callable[..., Any] = intrinsic
 
-@intrinsic
+
+@_intrinsic
 def load(typing: Any, table: Any, row: Any) -> Any:
     """A row of a C-contiguous table of float64 with `WIDTH` columns."""
 
@@ -37,7 +40,7 @@ def load(typing: Any, table: Any, row: Any) -> Any:
     return LANES(table, types.int64), generate
 
 
-@intrinsic
+@_intrinsic
 def store(typing: Any, table: Any, row: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.store(args[2], _row(context, builder, table, *args[:2]), align=8)

@@ -28,6 +28,7 @@ from numba.extending import (
 from numba.np.arrayobj import populate_array
 
 from ..fingerprint import is_library, is_ours, module_of, names_in
+from .foreign import CallbackType
 
 WORD = ir.IntType(64)
 GENERATOR = types.NumPyRandomGeneratorType("generator")
@@ -146,7 +147,7 @@ def _fixed(builder: Any, table: Any, index: int, kind: Any = WORD) -> Any:
 @lower_getattr_generic(ObjectType)
 def _get(context: Any, builder: Any, owner: ObjectType, table: Any, name: str) -> Any:
     kind, at = owner.fields[name]
-    if isinstance(kind, ObjectType):
+    if isinstance(kind, ObjectType | CallbackType):
         return _fixed(builder, table, at, cgutils.voidptr_t)
     if isinstance(kind, types.Array):
         array = context.make_array(kind)(context, builder)

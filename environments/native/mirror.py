@@ -15,6 +15,7 @@ from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from ..errors import PolicyError
 from ..fingerprint import fingerprint, is_ours, source_digest
 from .decorators import FOLDER, cached, is_compiled
+from .foreign import Callback
 from .lowering import GENERATOR, ObjectType, entry_point
 
 _NUMBERS = (int, float, np.integer, np.floating, np.bool_)
@@ -50,6 +51,9 @@ class Mirror:
             elif isinstance(value, np.random.Generator):
                 kind = GENERATOR
                 words += _generator_words(value)
+            elif isinstance(value, Callback):
+                kind = value.type
+                words.append(id(value.function))
             elif is_compiled(type(value)):
                 if id(value) not in known:
                     known[id(value)] = Mirror(value, known)
