@@ -3,11 +3,12 @@
 import copy
 import dataclasses
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
-from ..environments import InputError
+from ..environments import InputError, World
 from ..environments.errors import suggest
-from ..environments.fingerprint import is_ours
+from ..environments.fingerprint import fingerprint, is_ours
 from ..environments.spec import Inputs, as_key
 from ..environments.usercode import check_arguments, is_reference
 from .catalogue import POLICIES
@@ -51,7 +52,19 @@ class PolicyRecipe:
         elif source is kind:
             check_arguments(kind, 0, table)
         name = own["name"] if is_reference(own["name"]) else _NAMES.get(kind, kind.__name__)
-        return cls(name, str(own.get("label", _NAMES.get(kind, kind.__name__))), source, table)
+        return cls(name, default_label(entry), source, table)
+
+    @property
+    def kind(self) -> type[Policy]:
+        return self.source if isinstance(self.source, type) else type(self.source)
+
+    @cached_property
+    def key(self) -> str:
+        """A hash of the policy's code and parameters."""
+        return fingerprint(self.identity())
+
+    def objection(self, world: World) -> str | None:
+        return None if self.kind.objection is Policy.objection else self.make().objection(world)
 
     def make(self) -> Policy:
         if isinstance(self.source, type):
@@ -62,10 +75,21 @@ class PolicyRecipe:
         return self.source, sorted(self.parameters.items())
 
 
+def default_label(entry: Any) -> str:
+    """What results call a policy: its `label`, or else its name."""
+    if isinstance(entry, Mapping):
+        table = {as_key(key): value for key, value in entry.items()}
+        return str(table["label"]) if "label" in table else default_label(table.get("name", ""))
+    if isinstance(entry, str):
+        return entry.rpartition(":")[2] if is_reference(entry) else as_key(entry).replace("_", "-")
+    kind = entry if isinstance(entry, type) else type(entry)
+    return _NAMES.get(kind, kind.__name__)
+
+
 def _find(name: Any, inputs: Inputs) -> Any:
     if not isinstance(name, str) or is_reference(name):
         return inputs.code(name)
-    key = as_key(name).replace("_", "-")
+    key = default_label(name)
     if key not in POLICIES:
         raise InputError(f"unknown policy {name!r}; {suggest(key, POLICIES)}")
     return POLICIES[key]

@@ -1,0 +1,193 @@
+"""The Mesa model: one episode, an epoch a step."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Mapping
+from typing import Any, Self
+
+import mesa
+import numpy as np
+import pandas as pd
+from mesa.discrete_space import Network as NetworkSpace
+
+from ..environments import InputError, Setting, Simulation
+from ..environments.ledger import MEASURES
+from ..environments.memory import agent_bytes
+from ..environments.spec import Inputs
+from ..environments.usercode import check_arguments
+from ..policies.recipe import PolicyRecipe
+from .audience import Impression, audience_for, overrides
+from .user import User
+
+# Newer versions of Mesa lay the graph out unless told not to, which takes minutes on a large one.
+_NO_LAYOUT = {"layout": None} if "layout" in inspect.signature(NetworkSpace).parameters else {}
+_COLLECTED = ("full_regret", "influencer_regret", "clicks", "cascade_clicks")
+
+
+def _total(measure: str, kind: type) -> Any:
+    index = MEASURES.index(measure)
+    return property(lambda model: kind(model.ledger.totals[index]))
+
+
+class AdNetworkModel(mesa.Model):
+    """Users on a follower network, shown ads by a policy.
+
+    Parameters
+    ----------
+    followers
+        The size of the paper's star, which is the default network.
+    graph, edges, influencers
+        Any networkx graph in its place; what an edge means (`"follows"`, `"influences"` or
+        `"mutual"`); and a count of the most followed users, or a list of nodes.
+    policy
+        A name, a `Policy` class or object, or a table such as `{"name": "ucb-uw", "reward": ...}`.
+    rng, episode
+        The model runs this episode of a scenario with this seed. Without one, a seed is drawn.
+    user_class, user_params
+        A subclass of `User`, and the arguments that follow the model in its constructor.
+    record
+        Whether to keep every impression, in `log`.
+    collect
+        Whether `datacollector` gets a row after each step.
+    setting
+        A ready `Setting`, in place of all that describes the world.
+    **tables
+        Any other key of a scenario's world: `network`, `clicks`, `schedule`, `feedback`, `events`.
+
+    Examples
+    --------
+    >>> model = AdNetworkModel(followers=10, ads=20, epochs=50, policy="ucb-uw", rng=1)
+    >>> model.run_model()
+    >>> model.impressions
+    550
+    """
+
+    full_regret = _total("full_regret", float)
+    influencer_regret = _total("influencer_regret", float)
+    impressions = _total("impressions", int)
+    clicks = _total("clicks", int)
+    cascade_clicks = _total("cascade_clicks", int)
+    oracle_clicks = _total("oracle_clicks", float)
+
+    def __init__(
+        self,
+        followers: int | None = None,
+        ads: int | None = None,
+        epochs: int = 1000,
+        policy: Any = "ucb-uw",
+        rng: int | str | np.random.Generator | None = None,
+        *,
+        graph: Any = None,
+        edges: str | None = None,
+        influencers: Any = None,
+        episode: int = 0,
+        user_class: type[User] | str = User,
+        user_params: Mapping[str, Any] | None = None,
+        record: bool = False,
+        collect: bool = True,
+        setting: Setting | None = None,
+        **tables: Any,
+    ) -> None:
+        recipe = PolicyRecipe.of(policy)
+        agent_class = check_user_class(Inputs().code(user_class), user_params or {})
+        if setting is None:
+            keys = {
+                "followers": followers,
+                "graph": graph,
+                "edges": edges,
+                "influencers": influencers,
+            }
+            if network := {key: value for key, value in keys.items() if value is not None}:
+                if "network" in tables:
+                    raise InputError(f"give network or {next(iter(network))}, not both")
+                tables["network"] = network
+            if "seed" in tables:
+                raise InputError("the model takes its seed as rng; write rng=...")
+            setting = Setting.of(seed=_as_seed(rng), ads=ads, epochs=epochs, **tables)
+        self.policy = recipe.make()
+        extra = agent_bytes(*setting.network.size())
+        setting.check_memory(setting.memory(self.policy.pair_bytes) + extra)
+        setting.check_names()
+
+        self.episode = setting.episode(episode)
+        if objection := self.policy.objection(self.episode.world):
+            raise InputError(f"{recipe.label} cannot apply: {objection}")
+        super().__init__(rng=self.episode.keys.agents)
+        self.setting = setting
+        self.network = self.episode.network
+        self.ads = self.episode.ad_names
+        self.epoch = 0
+        self.log: list[Impression] | None = [] if record else None
+        self.grid = NetworkSpace(self.network.to_networkx(), random=self.random, **_NO_LAYOUT)
+        self.users: list[User] = []
+        for _ in range(self.network.users):
+            agent_class(self, **user_params or {})
+        if len(self.users) != self.network.users:
+            raise InputError(f"{agent_class.__name__}.__init__ must call super().__init__(model)")
+        self._users_step = overrides(agent_class, "step")
+
+        self.simulation = Simulation(self.episode, self.policy, audience_for(self, agent_class))
+        self.ledger = self.simulation.ledger
+        self.datacollector = mesa.DataCollector({name: name for name in _COLLECTED})
+        self._collects = collect
+        self._collect()
+
+    @classmethod
+    def from_scenario(
+        cls,
+        scenario: Any,
+        policy: str | None = None,
+        episode: int = 0,
+        at: Mapping[str, Any] | None = None,
+        **options: Any,
+    ) -> Self:
+        """An episode of a `Scenario`, with the numbers that a study of it gets.
+
+        `policy` is a label and `at` gives values of swept keys; both default to the first.
+        `options` go to the constructor.
+        """
+        if not hasattr(scenario, "cell"):
+            raise InputError(f"pass Scenario.load({scenario!r}), not its name")
+        return cls(episode=episode, **{**scenario.cell(policy, at).model_arguments(), **options})
+
+    def step(self) -> None:
+        """Run one epoch. At the horizon the model stops running, and further steps do nothing."""
+        if self.epoch == self.setting.epochs:
+            return
+        self.epoch += 1
+        if self._users_step:
+            self.agents.do("step")
+        self.simulation.advance(1)
+        self._collect()
+        if self.epoch == self.setting.epochs:
+            self.running = False
+            # Mesa 3.3 numbers agents in a class attribute, which would keep every model alive.
+            getattr(mesa.Agent, "_ids", {}).pop(self, None)
+
+    def user(self, id: Any) -> User:
+        """The agent with this id, or for this node of the graph."""
+        return self.users[self.network.numbers([id])[0]]
+
+    def log_dataframe(self) -> pd.DataFrame:
+        """Every impression so far, direct or cascaded, in order."""
+        if self.log is None:
+            raise InputError("nothing was recorded; build the model with record=True")
+        return pd.DataFrame(self.log, columns=list(Impression._fields))
+
+    def _collect(self) -> None:
+        if self._collects:
+            self.datacollector.collect(self)
+
+
+def check_user_class(user_class: Any, parameters: Mapping[str, Any]) -> type[User]:
+    if not (isinstance(user_class, type) and issubclass(user_class, User)):
+        raise InputError(f"{user_class!r} is not an agent class; subclass adcascade.agents.User")
+    check_arguments(user_class, 1, parameters)
+    return user_class
+
+
+def _as_seed(rng: Any) -> Any:
+    if rng is None or isinstance(rng, np.random.Generator | np.random.SeedSequence):
+        return int(np.random.default_rng(rng).integers(2**32))
+    return rng
