@@ -1,0 +1,20 @@
+"""Scenarios, studies, results, the report, the dashboard and the command line."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .results import Results
+    from .scenario import Scenario
+    from .study import run, write_report
+
+__all__ = ["Results", "Scenario", "run", "write_report"]
+
+_HOMES = {"Results": "results", "Scenario": "scenario", "run": "study", "write_report": "study"}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that the command line and workers start quickly.
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)

@@ -1,0 +1,117 @@
+"""A finished study, read back as tidy tables."""
+
+from __future__ import annotations
+
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..environments.errors import InputError
+
+FORMAT_VERSION = 1
+TABLES = ("summary", "comparisons", "episodes", "curves", "influencers")
+FILES = (
+    "study.json",
+    "report.html",
+    "summary.csv",
+    "comparisons.csv",
+    *(f"{table}.parquet" for table in TABLES),
+)
+# Values of the summary's `status`.
+OK, FAILED, NOT_APPLICABLE = "ok", "failed", "not applicable"
+
+
+def check_version(version: Any, folder: Path) -> None:
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"{folder} is in results format {version}, and this adcascade reads format "
+            f"{FORMAT_VERSION}; upgrade adcascade"
+        )
+
+
+class Results:
+    """Every table starts with a column for each swept key (named in `swept`) and `policy`.
+
+    Attributes
+    ----------
+    study
+        The content of `study.json`: the resolved scenario, input hashes, versions and failures.
+    """
+
+    def __init__(self, folder: Path, study: dict[str, Any]) -> None:
+        self.folder = folder
+        self.study = study
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Results:
+        """Open a results folder. Each table is read when it is first used."""
+        folder = Path(folder).absolute()
+        try:
+            study = json.loads((folder / "study.json").read_bytes())
+            version = study["format_version"]
+        except (FileNotFoundError, NotADirectoryError):
+            raise InputError(f"{folder} has no study.json; run a scenario into it first") from None
+        except (ValueError, KeyError, TypeError) as error:
+            raise _damaged(folder / "study.json") from error
+        check_version(version, folder)
+        return cls(folder, study)
+
+    @property
+    def swept(self) -> list[str]:
+        return self.study["swept"]
+
+    @property
+    def failures(self) -> list[dict[str, Any]]:
+        """For each failed cell: its `policy`, sweep `point`, `episode`, `error` and `traceback`."""
+        return self.study["failures"]
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row per sweep point and policy: means, and half-widths of their 95% intervals."""
+        return self._read("summary")
+
+    @cached_property
+    def comparisons(self) -> pd.DataFrame:
+        """A row per point, measure and pair: `policy` minus `other`, on the same episodes."""
+        return self._read("comparisons")
+
+    @cached_property
+    def episodes(self) -> pd.DataFrame:
+        """A row per point, policy and episode."""
+        return self._read("episodes")
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        """A row per point, policy and checkpoint: cumulative means, with their intervals."""
+        return self._read("curves")
+
+    @cached_property
+    def influencers(self) -> pd.DataFrame:
+        """A row per point, policy, episode and influencer."""
+        return self._read("influencers")
+
+    def _read(self, table: str) -> pd.DataFrame:
+        from .folder import sha256
+
+        path = self.folder / f"{table}.parquet"
+        if not path.is_file() or sha256(path) != self.study["tables"][table]:
+            raise _damaged(path)
+        return pd.read_parquet(path)
+
+    def _repr_html_(self) -> str:
+        return self.summary.to_html(
+            max_rows=60, index=False, na_rep="", float_format="{:,.6g}".format
+        )
+
+    def __repr__(self) -> str:
+        return repr(self.summary)
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(
+        f"{path} is missing, damaged or from another run; run the scenario into this folder again, "
+        "which rebuilds it from the saved episodes"
+    )

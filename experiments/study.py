@@ -1,0 +1,168 @@
+"""Runs a scenario: computes what its folder lacks, then writes the tables and the report."""
+
+import math
+import shutil
+import tempfile
+import time
+import warnings
+import weakref
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    Progress,
+    SpinnerColumn,
+    TaskProgressColumn,
+    TimeRemainingColumn,
+)
+
+from ..environments import InputError
+from ..environments.memory import available_bytes
+from .folder import Folder, open_folder
+from .jobs import Jobs
+from .record import write_record
+from .results import Results
+from .scenario import Scenario
+from .tables import write_tables
+from .tasks import code_path, compile_for, run_slices
+from .workers import Workers, dask_cluster, local_processes, this_process
+
+# Starting processes takes about a second, so a study this small gets that long without them.
+SMALL_STUDY_IMPRESSIONS = 2e7
+SECONDS_WITHOUT_WORKERS = 1.0
+
+
+def run(
+    scenario: Scenario | str | Path,
+    out: str | Path | None = None,
+    *,
+    workers: int | None = None,
+    scheduler: Any = None,
+    progress: bool = True,
+) -> Results:
+    """Run a study. Its numbers do not depend on where it runs, or on interruptions.
+
+    Parameters
+    ----------
+    scenario
+        A `Scenario`, a TOML file or a bundled name.
+    out
+        The results folder. Running again computes only what it lacks. Without one, the tables
+        last as long as the returned object, and there is no report.
+    workers
+        The number of local processes. By default, all cores that memory allows.
+    scheduler
+        The address of a Dask scheduler, or a Dask `Client`, to run on in their place.
+    progress
+        Whether to show a progress bar, on a terminal or in a notebook.
+
+    A policy that raises fails its own cell only. That gives a warning, and `Results.failures`.
+    """
+    if not isinstance(scenario, Scenario):
+        scenario = Scenario.load(scenario)
+    if workers is not None and (workers < 1 or scheduler is not None):
+        raise InputError(f"workers = {workers} is impossible; give 1 or more, and no scheduler")
+    path = Path(tempfile.mkdtemp(prefix="adcascade-") if out is None else out)
+    with open_folder(path) as folder, _progress_bar(progress) as bar:
+        jobs = Jobs(scenario.cells, folder.journal)
+        if jobs.all:
+            _compute(jobs, workers, scheduler, bar)
+        bar.add_task("Writing results", total=None)
+        write_tables(scenario, folder, jobs.failures)
+        write_record(scenario, folder, jobs.failures)
+        results = Results.load(path)
+        if out is None:
+            weakref.finalize(results, shutil.rmtree, path, ignore_errors=True)
+        else:
+            _write_report(results, folder)
+    for cell in scenario.cells:
+        if failure := jobs.failures.get(cell.key):
+            message = f"{cell.name} failed in episode {failure.episode}:\n{failure.traceback}"
+            warnings.warn(message, stacklevel=2)
+    return results
+
+
+def write_report(out: str | Path) -> Path:
+    """Build a folder's `report.html` and figures again from its tables."""
+    results = Results.load(out)
+    with open_folder(Path(out)) as folder:
+        _write_report(results, folder)
+    return Path(out) / "report.html"
+
+
+def _write_report(results: Results, folder: Folder) -> None:
+    from .report import report_files
+
+    for name, content in report_files(results):
+        folder.write(name, content)
+    folder.remove_old_figures()
+
+
+def _compute(jobs: Jobs, workers: int | None, scheduler: Any, bar: Progress) -> None:
+    cells = [job.cell for job in jobs.all]
+    fit = max(1, available_bytes() // max(cell.memory for cell in cells))
+    if workers and min(workers, jobs.episodes) > fit:
+        raise InputError(f"memory holds only {fit} of the {workers} workers; lower workers")
+    from loky import cpu_count
+
+    count = min(workers or cpu_count(), fit, jobs.episodes)
+    if scheduler is not None:
+        stages = [(dask_cluster(cells, scheduler), math.inf)]
+    elif count == 1:
+        stages = [(this_process(cells), math.inf)]
+    else:
+        stages = [(local_processes(cells, count), math.inf)]
+        if workers is None and jobs.work < SMALL_STUDY_IMPRESSIONS:
+            stages.insert(0, (this_process(cells), SECONDS_WITHOUT_WORKERS))
+    for place, seconds in stages:
+        with place as pool:
+            _compile(jobs, pool, bar)
+            if _simulate(jobs, pool, bar, time.monotonic() + seconds):
+                return
+
+
+def _compile(jobs: Jobs, pool: Workers, bar: Progress) -> None:
+    paths = {code_path(job.cell): index for index, job in enumerate(jobs.all)}
+    row = bar.add_task("Compiling policies (once; then cached)", total=len(paths))
+    futures = []
+    for index in paths.values():
+        futures.append(pool.submit(compile_for, index))
+        futures[-1].add_done_callback(lambda _: bar.advance(row))
+    for future in futures:
+        future.result()
+    bar.update(row, visible=False)
+
+
+def _simulate(jobs: Jobs, pool: Workers, bar: Progress, deadline: float) -> bool:
+    """Keep the workers busy until all is done, which gives True, or until the deadline."""
+    row = bar.add_task(f"Running {jobs.episodes:,} episodes", total=jobs.work, completed=jobs.done)
+    running: set[Future] = set()
+    while time.monotonic() < deadline:
+        capacity = pool.capacity()
+        while len(running) < capacity and (task := jobs.next_task()):
+            running.add(pool.submit(run_slices, task))
+        if not running:
+            bar.update(row, completed=jobs.work)
+            return True
+        finished, running = wait(running, timeout=5, return_when=FIRST_COMPLETED)
+        for future in finished:
+            jobs.save(future.result())
+        bar.update(row, completed=jobs.done)
+    bar.update(row, visible=False)
+    return False
+
+
+def _progress_bar(wanted: bool) -> Progress:
+    console = Console(stderr=True)
+    columns = (SpinnerColumn(), "{task.description}", BarColumn(), TaskProgressColumn())
+    return Progress(
+        *columns,
+        TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        disable=not (wanted and (console.is_terminal or console.is_jupyter)),
+    )
