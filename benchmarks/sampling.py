@@ -113,8 +113,6 @@ def errors(posteriors: np.ndarray) -> np.ndarray:
 
 @compiled(check_bounds=False)
 class DrawEveryAd(Policy):
-    per_user = True
-
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.rng = rng
         self.ads = world.ads

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..environments.native import kernel
 from ..environments.randomness import subkey, uniform
-from .beta import draw_log_odds, log_drop, log_peak
+from .beta import draw_log_odds, log_drop, log_peak, stirling_peak
 
 START, RATE = 0, 1
 STALE = math.inf
@@ -46,9 +46,7 @@ def fit_envelope(a: float, b: float) -> tuple[float, float]:
     rate = b / math.sqrt(1 + b * b * (a + b + 2) / (TOUCHES_AT**2 * (a + 1) * (b + 1)))
     touch = math.log((a + rate) / (b - rate))
     drop = -a * math.log1p(rate / a) - b * math.log1p(-rate / b)
-    # Stirling's formula overstates the peak, which an envelope may.
-    height = 0.5 * math.log(a * b / (2 * math.pi * (a + b) * rate * rate)) - drop
-    start = touch + height / rate
+    start = touch + (stirling_peak(a, b) - drop - math.log(rate)) / rate
     # The margin keeps it above the density once it is rounded to single precision.
     return start + 1e-6 * abs(start) + 1e-4 / rate, rate
 
@@ -68,7 +66,8 @@ def _draw_above(
         return draw_log_odds(a, b, key)
     draw = start - math.log(u) / rate
     if draw > top:
-        height = math.log(rate * u * uniform(key, 0))
-        if height < log_peak(a, b) - log_drop(a, b, draw - math.log(a / b)):
+        needed = math.log(rate * u * uniform(key, 0)) + log_drop(a, b, draw - math.log(a / b))
+        room = stirling_peak(a, b) - needed
+        if room > (1 / a + 1 / b) / 12 or (room > 0 and log_peak(a, b) > needed):
             return draw
     return top

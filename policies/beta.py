@@ -26,8 +26,13 @@ def prior_table(users: int, ads: int, prior: Prior) -> np.ndarray:
 @kernel(forceinline=False)
 def log_peak(a: float, b: float) -> float:
     """The log of the density at its mode. Unlike a sum of `lgamma`, it survives large counts."""
-    correction = _stirling_error(a + b) - _stirling_error(a) - _stirling_error(b)
-    return 0.5 * math.log(a * b / (2 * math.pi * (a + b))) + correction
+    return stirling_peak(a, b) + _stirling_error(a + b) - _stirling_error(a) - _stirling_error(b)
+
+
+@kernel
+def stirling_peak(a: float, b: float) -> float:
+    """An estimate of `log_peak` that is too high, by less than `(1 / a + 1 / b) / 12`."""
+    return 0.5 * math.log(a * b / (2 * math.pi * (a + b)))
 
 
 @kernel(forceinline=False)
@@ -43,12 +48,15 @@ def draw_log_odds(a: float, b: float, key: int) -> float:
     """An exact draw, by Cheng's rejection from a logistic distribution."""
     least = min(a, b)
     scale = 1 / least if least <= 1 else math.sqrt((a + b - 2) / (2 * a * b - a - b))
-    place = 0
+    mode, curvature, place = math.log(a / b), a * b / (a + b), 0
     while True:
         u = uniform(key, place)
         offset = scale * math.log(u / (1 - u))
-        if math.log(4 * u * (1 - u) * uniform(key, place + 1)) < -log_drop(a, b, offset):
-            return math.log(a / b) + offset
+        height = 4 * u * (1 - u) * uniform(key, place + 1)
+        # Rational bounds on both sides of the exact test settle most draws without it.
+        is_clear = curvature * offset**2 * (1 + height) < 4 * (1 - height) * (1 - abs(offset) / 3)
+        if is_clear or log_drop(a, b, offset) < -math.log(height):
+            return mode + offset
         place += 2
 
 

@@ -24,7 +24,6 @@ class EpsilonGreedyLPAds(Policy):
     d: Gap = 0.5
 
     pair_bytes = 20
-    per_user = True
 
     def objection(self, world: World) -> str | None:
         if not world.feedback.is_fixed:

@@ -22,7 +22,6 @@ class Exp3Set(Policy):
     eta: NonNegative = 0.0
 
     pair_bytes = 16
-    per_user = True
 
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.rng = rng

@@ -53,8 +53,6 @@ class InformationDirected(Policy):
 class IDSN(InformationDirected):
     """The graph-feedback paper's IDS-N: the least squared regret for each unit of information."""
 
-    per_user = True
-
     def mixture(self, information: Information, gain: np.ndarray) -> Mixture:
         return least_ratio(information.delta, gain)
 
@@ -63,8 +61,6 @@ class IDSN(InformationDirected):
 class IDSNLP(InformationDirected):
     """The graph-feedback paper's IDSN-LP: the least regret that learns as much as TS-N would."""
 
-    per_user = True
-
     def mixture(self, information: Information, gain: np.ndarray) -> Mixture:
         return least_regret_with(information.delta, gain, _dot(information.alpha, gain))
 
@@ -72,8 +68,6 @@ class IDSNLP(InformationDirected):
 @built_in
 class IDSLP(InformationDirected):
     """The graph-feedback paper's IDS-LP: the least regret that learns as much as plain Thompson."""
-
-    per_user = True
 
     def mixture(self, information: Information, gain: np.ndarray) -> Mixture:
         return least_regret_with(information.delta, gain, _dot(information.alpha, information.h))

@@ -45,13 +45,15 @@ def integrate(groups: np.ndarray, ads: int, masses: np.ndarray, ratios: np.ndarr
     `panel * len(groups) + group` of `ratios` gets `f / F`, from the group's `FIRST_PANEL` on.
     """
     top, floor = _describe(groups, math.log(ads / NEGLIGIBLE))
+    # The greatest of many ads is sharper than any one of them.
+    sharpness = max(1.0, math.log(ads) / 2.5)
     all_below, panels = 1.0, 0
     while top > floor and all_below > NEGLIGIBLE and panels < MOST_PANELS:
-        width = min(_widest_panel(groups, top), 1.001 * (top - floor))
-        # The greatest of many ads is sharper than any one, which shows as lost probability.
+        width = min(_widest_panel(groups, top, sharpness), 1.001 * (top - floor))
+        # A panel that is still too wide shows itself by losing probability.
         for halvings_left in range(3, -1, -1):
             found, left = _evaluate(groups, panels, top, width, masses, ratios)
-            if abs(found + left - all_below) < 100 * NEGLIGIBLE or halvings_left == 0:
+            if abs(found + left - all_below) < 3 * NEGLIGIBLE or halvings_left == 0:
                 break
             width /= 2
         for group in range(len(groups)):
@@ -108,12 +110,12 @@ def _ceiling(a: float, b: float, depth: float) -> float:
 
 
 @kernel
-def _widest_panel(groups: np.ndarray, top: float) -> float:
+def _widest_panel(groups: np.ndarray, top: float, sharpness: float) -> float:
     widest = math.inf
     for group in range(len(groups)):
         central, above = groups[group, WIDTH], top - groups[group, CENTRE]
         approaching = (central + WIDENING * above) / (1 + WIDENING)
-        resolved = max(central, approaching, central - WIDENING * above)
+        resolved = max(central, approaching, central - WIDENING * above) / sharpness
         widest = min(widest, max(resolved, top - groups[group, CEILING]))
     return widest
 

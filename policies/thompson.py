@@ -20,7 +20,6 @@ class Thompson(Policy):
     prior: Prior = UNIFORM_PRIOR
 
     pair_bytes = 24
-    per_user = True
 
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.rng = rng
@@ -43,5 +42,3 @@ class Thompson(Policy):
 @built_in
 class ThompsonN(Thompson):
     """The graph-feedback paper's TS-N, which is `thompson` under that paper's name."""
-
-    per_user = True

@@ -27,7 +27,6 @@ class UCBMaxN(Policy):
     exploration: NonNegative = 2.0
 
     pair_bytes = UCBN.pair_bytes + 20
-    per_user = True
 
     def objection(self, world: World) -> str | None:
         if world.feedback.exists and not world.feedback.is_known:
