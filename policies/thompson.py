@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..environments import World
+from ..environments.randomness import subkey
 from .best_draw import STALE, START, best_draw, fit_envelope
 from .beta import UNIFORM_PRIOR, Prior, prior_table
 from .policy import Policy, built_in
-from .selection import random_below
 
 
 @built_in
@@ -20,16 +20,20 @@ class Thompson(Policy):
     prior: Prior = UNIFORM_PRIOR
 
     pair_bytes = 24
+    per_user = True
 
     def start(self, world: World, rng: np.random.Generator) -> None:
-        self.rng = rng
+        # Each user has a random stream of their own, so their order cannot matter.
+        self.keys = rng.integers(2**63, size=world.users)
+        self.turns = np.zeros(world.users, np.int64)
         self.posteriors = prior_table(world.users, world.ads, self.prior)
         envelope = np.array(fit_envelope(*self.prior), np.float32)
         self.envelopes = np.tile(envelope, (world.users, world.ads, 1))
         self.most_clicked = np.zeros(world.users, np.int64)
 
     def choose(self, user: int, epoch: int) -> int:
-        key = random_below(2**53, self.rng)
+        self.turns[user] += 1
+        key = subkey(self.keys[user], self.turns[user])
         return best_draw(self.posteriors[user], self.envelopes[user], self.most_clicked[user], key)
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
@@ -42,3 +46,5 @@ class Thompson(Policy):
 @built_in
 class ThompsonN(Thompson):
     """The graph-feedback paper's TS-N, which is `thompson` under that paper's name."""
+
+    per_user = True
