@@ -1,2 +1,29 @@
-def report_files(results):
-    return []
+"""The report: one page that works offline, and its figures as files."""
+
+from collections.abc import Iterator
+
+from ..results import Results
+from .figures import curve_sheets, network_sheets, trade_off_sheets
+from .outline import Outline
+from .page import render_page
+from .sheets import house_style
+from .sweep_figures import sweep_sheets
+
+__all__ = ["report_files"]
+
+
+def report_files(results: Results) -> Iterator[tuple[str, bytes]]:
+    """The name and content of each file. The same results always give the same bytes."""
+    outline = Outline(results)
+    with house_style():
+        sheets = {
+            "curves": list(curve_sheets(outline)),
+            "sweep": list(sweep_sheets(outline)),
+            "trade_off": list(trade_off_sheets(outline)),
+            "network": list(network_sheets(outline)),
+        }
+    for section in sheets.values():
+        for sheet in section:
+            yield f"figures/{sheet.name}.png", sheet.png
+            yield f"figures/{sheet.name}.pdf", sheet.pdf
+    yield "report.html", render_page(outline, sheets).encode(errors="replace")

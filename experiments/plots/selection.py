@@ -1,0 +1,46 @@
+"""Picks the rows of a study that one plot shows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...environments.errors import InputError, suggest
+from ..results import Results
+from .style import MEASURE_NAMES, as_text
+
+At = Mapping[str, Any] | None
+
+
+def values_of(results: Results, key: str) -> list[Any]:
+    """The values of a swept key, or of `policy`, in the scenario's order."""
+    if key not in (known := [*results.swept, "policy"]):
+        raise InputError(f"{key} is not swept; {suggest(key, known)}")
+    return results.summary[key].unique().tolist()
+
+
+def held(results: Results, at: At, *free: str | None) -> dict[str, Any]:
+    """A value for each key that is not `free`: the one in `at`, or else the sweep's first."""
+    for key, value in (at or {}).items():
+        if value not in (known := values_of(results, key)):
+            raise InputError(f"{key} is never {value!r}; {suggest(str(value), map(str, known))}")
+    values = {**results.study["points"][0]["values"], **(at or {})}
+    return {key: value for key, value in values.items() if key not in free}
+
+
+def rows_at(table: pd.DataFrame, values: Mapping[str, Any]) -> pd.DataFrame:
+    wanted = np.ones(len(table), bool)
+    for key, value in values.items():
+        wanted &= (table[key] == value).to_numpy()
+    return table[wanted]
+
+
+def measure_name(measure: str) -> str:
+    if measure not in MEASURE_NAMES:
+        raise InputError(f"unknown measure {measure!r}; {suggest(measure, MEASURE_NAMES)}")
+    return MEASURE_NAMES[measure]
+
+
+def place_name(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} = {as_text(value)}" for key, value in values.items())

@@ -1,0 +1,105 @@
+"""The figures that show single points of a study: curves, the trade-off and the network."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from .. import plots
+from ..plots.selection import place_name, rows_at
+from ..plots.style import MEASURE_NAMES, literal
+from ..results import OK
+from .outline import MOST_PANELS, Outline, spread
+from .sheets import Sheet, finish, grid, panels
+from .wording import count
+
+
+def curve_sheets(outline: Outline) -> Iterator[Sheet]:
+    """One figure with a row for each measure, or else a figure for each."""
+    points = [point["values"] for point in spread(outline.finished_points, MOST_PANELS)]
+    if not points:
+        return
+    measures = outline.measures
+    fit_together = len(points) <= 3
+    for shown in [measures] if fit_together else [[measure] for measure in measures]:
+        cells = [(measure, values) for measure in shown for values in points]
+        is_table = len(shown) > 1 and len(points) > 1
+        figure, axes = panels(len(cells), len(points)) if is_table else grid(len(cells))
+        for ax, (measure, values) in zip(axes, cells, strict=True):
+            plots.regret_curves(ax, outline.results, measure, values)
+            if measure == shown[0] or not is_table:
+                _title(ax, outline, values)
+        names = " and ".join(MEASURE_NAMES[measure] for measure in shown).capitalize()
+        yield finish(
+            figure,
+            "curves" if fit_together else f"curves-{shown[0].replace('_', '-')}",
+            f"{names}, summed up to each epoch.{intervals(outline, 'Bands')}"
+            + _sampled(len(points), len(outline.finished_points)),
+        )
+
+
+def trade_off_sheets(outline: Outline) -> Iterator[Sheet]:
+    # A policy's own parameter leaves the world as it is, so its values belong in one panel.
+    along = next((key for key in outline.varied if key.startswith("policies.")), None)
+    places = {
+        tuple(pair for pair in point["values"].items() if pair[0] != along): None
+        for point in outline.finished_points
+        if 0 < point["influencers"] < point["users"]
+    }
+    if not places or (len(outline.policies) == 1 and not along):
+        return
+    shown = spread([dict(place) for place in places], MOST_PANELS // 2)
+    figure, axes = grid(len(shown))
+    for ax, values in zip(axes, shown, strict=True):
+        plots.trade_off(ax, outline.results, values, along)
+        _title(ax, outline, values)
+    yield finish(
+        figure,
+        "trade-off",
+        "Follower regret is that of all users but the influencers. Lower left is better."
+        + (f" Each path follows {along}, whose ends are marked." if along else "")
+        + intervals(outline, "Bars")
+        + _sampled(len(shown), len(places)),
+    )
+
+
+def network_sheets(outline: Outline) -> Iterator[Sheet]:
+    stored, point = outline.results.study["network"], outline.points[0]
+    if stored["users"] == 1:
+        return
+    is_sample = len(stored["ids"]) < stored["users"]
+    figure, axes = panels(1 + is_sample, 1 + is_sample, 3.8)
+    plots.network(axes[0], outline.results)
+    caption = "A typical network" if point["graph_is_redrawn"] else "The network"
+    caption += f" at {place_name(point['values'])}." if point["values"] else "."
+    if is_sample:
+        plots.follower_counts(axes[1], outline.results)
+        caption += (
+            f" Left: {len(stored['ids'])} of its {count(stored['users'], 'user')}, taken from the "
+            "influencers, their followers and the most followed. Right: all users."
+        )
+    yield finish(figure, "network", caption)
+
+
+def intervals(outline: Outline, marks: str) -> str:
+    has_intervals = outline.finished["episodes"].max() > 1
+    return f" {marks} are 95% intervals of the mean over episodes." if has_intervals else ""
+
+
+def _sampled(shown: int, points: int) -> str:
+    return f" These are {shown} of the {points:,} points, evenly spaced." if shown < points else ""
+
+
+def _title(ax: Axes, outline: Outline, values: Mapping[str, Any]) -> None:
+    """Name the point, and the policies that are missing from it."""
+    width = int(ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi * 14)
+    names = [place_name({key: values[key]}) for key in outline.varied if key in values]
+    lines = textwrap.wrap(", ".join(names), width, max_lines=3, placeholder="…")
+    cells = rows_at(outline.results.summary, values)
+    for status, absent in cells[cells["status"] != OK].groupby("status"):
+        policies = list(absent["policy"].unique())
+        line = f"({status}: {', '.join(policies)})"
+        short = f"({status}: {count(len(policies), 'policy', 'policies')})"
+        lines.append(line if len(line) <= width else short)
+    ax.set_title("\n".join(literal(line, width) for line in lines))

@@ -1,0 +1,51 @@
+"""What is worth showing of a study, so that a large one stays readable."""
+
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..plots.selection import values_of
+from ..results import OK, Results
+
+T = TypeVar("T")
+MOST_PANELS = 12
+
+
+class Outline:
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.points: list[dict[str, Any]] = results.study["points"]
+        self.ranked_by: str = results.study["ranked_by"]
+        self.policies: list[str] = values_of(results, "policy")
+        self.finished = results.summary[results.summary["status"] == OK]
+        self.varied = [key for key in results.swept if len(values_of(results, key)) > 1]
+
+    @cached_property
+    def has_two_roles(self) -> bool:
+        """Otherwise influencer regret is zero, or the same as full regret."""
+        return any(0 < point["influencers"] < point["users"] for point in self.points)
+
+    @cached_property
+    def measures(self) -> list[str]:
+        """The one that ranks the policies comes first."""
+        regrets = ["full_regret", "influencer_regret"] if self.has_two_roles else ["full_regret"]
+        return list(dict.fromkeys([self.ranked_by, *regrets]))
+
+    @cached_property
+    def finished_points(self) -> list[dict[str, Any]]:
+        """Those at which some policy has results."""
+        keys = self.results.swept
+        finished = {row[:-1] for row in self.finished[[*keys, "policy"]].itertuples(index=False)}
+        return [p for p in self.points if tuple(p["values"][key] for key in keys) in finished]
+
+    @cached_property
+    def impressions_differ(self) -> bool:
+        impressions = self.finished["impressions"]
+        return bool(impressions.max() > 1.01 * impressions.min())
+
+
+def spread(items: list[T], most: int) -> list[T]:
+    """All the items, or else `most` of them, evenly spaced from the first to the last."""
+    chosen = np.linspace(0, len(items) - 1, min(most, len(items)))
+    return [items[round(index)] for index in chosen]

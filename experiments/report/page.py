@@ -1,0 +1,60 @@
+"""Fills in the page's templates."""
+
+import base64
+from pathlib import Path
+
+import jinja2
+
+from ..plots.selection import place_name
+from ..plots.style import MEASURE_NAMES, as_text, looks
+from ..results import FAILED, OK
+from . import wording
+from .influencers import MOST_INFLUENCERS, influencer_tables
+from .outline import Outline
+from .sheets import Sheet
+from .verdict import judge, records
+
+MOST_ROWS = 500
+MOST_TRACEBACKS = 20
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "text": as_text}
+_TEMPLATES.globals |= {"say": wording, "place_name": place_name, "names": MEASURE_NAMES, "OK": OK}
+
+
+def render_page(outline: Outline, sheets: dict[str, list[Sheet]]) -> str:
+    results = outline.results
+    summary = results.summary
+    absent = summary[summary["status"] != OK]
+    published = summary.filter(regex="^published_.*regret$")
+    return _TEMPLATES.get_template("report.jinja").render(
+        outline=outline,
+        study=results.study,
+        keys=outline.varied,
+        sheets=sheets,
+        looks=looks(outline.policies),
+        verdicts=[judge(outline, m) for m in outline.measures if _is_judged(outline, m)],
+        episodes=outline.finished["episodes"].tolist(),
+        cells=len(summary),
+        columns=list(summary),
+        rows=records(summary.head(MOST_ROWS)),
+        most_rows=MOST_ROWS,
+        lp_gap=summary["lp_gap"].max() if "lp_gap" in summary else 0,
+        published=records(summary[published.notna().any(axis=1)].head(MOST_ROWS)),
+        influencer_tables=influencer_tables(outline),
+        most_influencers=MOST_INFLUENCERS,
+        statuses=absent["status"].value_counts().to_dict(),
+        objections=absent[absent["status"] != FAILED].value_counts(["policy", "note"]).items(),
+        failures=results.failures[:MOST_TRACEBACKS],
+    )
+
+
+def _is_judged(outline: Outline, measure: str) -> bool:
+    """Where agents set their own rates, regret has no fixed benchmark, and names no winner."""
+    return outline.ranked_by != "clicks" or measure == "clicks"

@@ -1,0 +1,54 @@
+"""Which policy won at each point, by how much, and whether chance could explain it."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from .outline import Outline
+
+
+class Verdict(NamedTuple):
+    """`contests` has a row for each point where two or more policies finished.
+
+    A row has the summary of the best policy; the runner-up as `other`; the `lead` over it, with its
+    row of the comparisons; and as `rivals`, all policies that are not significantly behind.
+    """
+
+    measure: str
+    contests: list[dict[str, Any]]
+    wins: list[dict[str, Any]]
+    ties: int
+
+
+def judge(outline: Outline, measure: str) -> Verdict:
+    keys = outline.results.swept
+    cells = outline.finished[[*keys, "policy", "episodes", measure, f"{measure}_ci95"]]
+    cells = cells.assign(point=cells.groupby(keys, sort=False).ngroup() if keys else 0)
+    ranked = cells.sort_values(["point", measure], ascending=[True, measure != "clicks"])
+    is_best = ~ranked["point"].duplicated()
+    others = ranked.loc[~is_best, ["point", "policy", measure]]
+    duels = (
+        ranked[is_best]
+        .merge(others.set_axis(["point", "other", "other_mean"], axis=1), on="point")
+        .merge(_both_ways(outline.results.comparisons, measure), "left", [*keys, "policy", "other"])
+    )
+    rivals = duels[~duels["significant"].astype(bool)].groupby("point")["other"].agg(list)
+    contests = duels.drop_duplicates("point").assign(lead=lambda rows: rows["difference"].abs())
+    contests["rivals"] = [rivals.get(point, []) for point in contests["point"]]
+    wins = (
+        contests[contests["lead"] > 0]
+        .groupby("policy", as_index=False)
+        .agg(points=("point", "size"), significant=("significant", "sum"))
+        .sort_values(["points", "significant"], ascending=False)
+    )
+    return Verdict(measure, records(contests), records(wins), int((contests["lead"] == 0).sum()))
+
+
+def records(table: pd.DataFrame) -> list[Any]:
+    return table.to_dict("records")
+
+
+def _both_ways(comparisons: pd.DataFrame, measure: str) -> pd.DataFrame:
+    pairs = comparisons[comparisons["measure"] == measure]
+    swapped = pairs.rename(columns={"policy": "other", "other": "policy"})
+    return pd.concat([pairs, swapped.assign(difference=-pairs["difference"])])
