@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from ..results import Results
 from .legends import REFERENCE
 from .selection import At, held, measure_name, rows_at, values_of
-from .style import GREY, count_along, frame, literal, looks
+from .style import GREY, count_along, count_by_ratios, frame, literal, looks
 
 _BOUND_DASHES = {"Theorem 1": (1, 1.5), "Theorem 2": (5, 2), "Theorem 3": (6, 2, 1, 2)}
 
@@ -20,27 +20,31 @@ def regret_curves(ax: Axes, results: Results, measure: str = "full_regret", at: 
     point = next(p for p in results.study["points"] if p["values"].items() <= values.items())
     curves = rows_at(results.curves, values)
     look = looks(values_of(results, "policy"))
+    opacity = min(0.15, 0.7 / len(look))
     for policy, curve in curves.groupby("policy", sort=False):
         epochs, mean, width = curve[["epoch", measure, f"{measure}_ci95"]].to_numpy().T
-        colour, dashes, marker = look[str(policy)]
-        ax.fill_between(epochs, mean - width, mean + width, color=colour, alpha=0.15, linewidth=0)
-        ax.plot(
-            epochs,
-            mean,
-            color=colour,
-            linestyle=dashes,
-            marker=marker,
-            markevery=[-1],
-            markersize=4,
-            linewidth=1.4,
-            label=literal(policy),
-        )
-    if measure == "full_regret" and "theorem" in results.summary:
-        _draw_bounds(ax, rows_at(results.summary, values), curves)
+        own = look[str(policy)]
+        ax.fill_between(epochs, mean - width, mean + width, color=own.color, alpha=opacity, lw=0)
+        # Markers take turns along the lines, so that a policy shows even where another covers it.
+        step = max(1, len(epochs) // (2 if len(look) > 4 else 3))
+        first = (1 + list(look).index(str(policy))) * (step - 1) // len(look)
+        style = {"markevery": (first, step), "markersize": 4, "linewidth": 1.4, **own._asdict()}
+        ax.plot(epochs, mean, label=literal(policy), **style)
     mark_events(ax, [(event["epoch"], event["kind"]) for event in point["events"]])
-    ax.set(xlim=(0, 1.02 * point["epochs"]), ylim=(0, None))
+    ax.set_xlim(0, 1.02 * point["epochs"])
     count_along(ax.xaxis, whole=True)
-    count_along(ax.yaxis)
+    summary = rows_at(results.summary, values)
+    has_bounds = measure == "full_regret" and curves["bound"].notna().any()
+    if has_bounds:
+        _draw_bounds(ax, summary, curves)
+    if has_bounds and (lowest := summary[measure].min()) > 0:
+        # Bounds lie so far above the policies that a linear scale would press those together.
+        ax.set(yscale="log", ylim=(lowest / 3, 1.3 * summary[[measure, "bound"]].max(axis=None)))
+        ax.set_ylabel(f"{ax.get_ylabel()} (log scale)")
+        count_by_ratios(ax.yaxis)
+    else:
+        ax.set_ylim(0, None)
+        count_along(ax.yaxis)
 
 
 def mark_events(ax: Axes, events: Iterable[tuple[int, str]]) -> None:

@@ -5,11 +5,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.colors import LogNorm, Normalize
 
-from ..results import FAILED, NOT_APPLICABLE, Results
+from ..results import Results
 from .selection import At, held, measure_name, rows_at, values_of
-from .style import INK, literal, name_along, short_number
+from .style import INK, MARKS, inches, literal, name_along, short_number
 
-_MARKS = {FAILED: "failed", NOT_APPLICABLE: "n/a"}
+MOST_TIMES_WORSE = 4
 
 
 def heat_map(
@@ -18,27 +18,29 @@ def heat_map(
     """The mean `measure` over `x` and `y`. Returns the cells, for `figure.colorbar`.
 
     Unless `x` or `y` is `"policy"`, `at` may name one, and the default is the first. All policies
-    share a colour scale, on which lighter is better.
+    then share a colour scale. Where policies lie side by side, colour is how many times worse each
+    is than the best at its point. Lighter is always better.
     """
     measure_name(measure)
     columns, rows = _in_order(results, x), _in_order(results, y)
     values = held(results, {"policy": values_of(results, "policy")[0], **(at or {})}, x, y)
     cells = rows_at(results.summary, values)
     means, statuses = (
-        cells.pivot(index=y, columns=x, values=name).reindex(index=rows, columns=columns).to_numpy()
-        for name in (measure, "status")
+        cells.pivot(index=y, columns=x, values=part).reindex(index=rows, columns=columns).to_numpy()
+        for part in (measure, "status")
     )
-    values.pop("policy", None)
-    mesh = ax.pcolormesh(
-        np.arange(len(columns) + 1) - 0.5,
-        np.arange(len(rows) + 1) - 0.5,
-        means.astype(float),
-        norm=_scale(rows_at(results.summary, values)[measure].dropna().to_numpy()),
-        cmap="viridis" if measure == "clicks" else "viridis_r",
-    )
-    inches_wide, inches_high = ax.get_position().size * ax.figure.bbox.size / ax.figure.dpi
-    if inches_wide > 0.33 * len(columns) and inches_high > 0.13 * len(rows):
-        _write_values(ax, mesh, means, statuses)
+    if "policy" in (x, y):
+        shades = _times_worse(means, measure, axis=int(x == "policy"))
+        scale, colours = _scale(shades), "viridis_r"
+    else:
+        del values["policy"]
+        shades, scale = means, _scale(rows_at(results.summary, values)[measure].to_numpy())
+        colours = "viridis" if measure == "clicks" else "viridis_r"
+    edges = (np.arange(len(names) + 1) - 0.5 for names in (columns, rows))
+    mesh = ax.pcolormesh(*edges, shades, norm=scale, cmap=colours)
+    inches_wide, inches_high = inches(ax)
+    if inches_wide > 0.3 * len(columns) and inches_high > 0.13 * len(rows):
+        _write_values(ax, mesh.to_rgba(shades), means, statuses)
     name_along(ax.xaxis, columns, most=int(1 + 3 * inches_wide))
     name_along(ax.yaxis, rows, most=int(1 + 7 * inches_high))
     if sum(len(label.get_text()) + 2 for label in ax.get_xticklabels()) > 11 * inches_wide:
@@ -56,19 +58,26 @@ def _in_order(results: Results, key: str) -> list:
     return values if isinstance(values[0], str) else sorted(values)
 
 
+def _times_worse(means: np.ndarray, measure: str, axis: int) -> np.ndarray:
+    # The tiny term makes 0 against a best of 0 a tie.
+    costs = 1 / (means + 1e-12) if measure == "clicks" else means + 1e-12
+    return np.minimum(costs / np.fmin.reduce(costs, axis, keepdims=True), MOST_TIMES_WORSE)
+
+
 def _scale(means: np.ndarray) -> Normalize:
+    means = means[~np.isnan(means)]
     low, high = (means.min(), means.max()) if len(means) else (0, 1)
-    return LogNorm(low, high) if 0 < 20 * low < high else Normalize(low, max(high, low + 1e-9))
+    return LogNorm(low, high) if 0 < 20 * low < high else Normalize(low, max(high, 1.01 * low) or 1)
 
 
-def _write_values(ax: Axes, mesh: QuadMesh, means: np.ndarray, statuses: np.ndarray) -> None:
-    is_dark = mesh.to_rgba(np.ma.masked_invalid(means))[..., 1] < 0.6
+def _write_values(ax: Axes, colours: np.ndarray, means: np.ndarray, statuses: np.ndarray) -> None:
+    is_dark = colours[..., 1] < 0.6
     for (row, column), mean in np.ndenumerate(means):
         is_missing = np.isnan(mean)
         ax.text(
             column,
             row,
-            _MARKS.get(statuses[row, column], "") if is_missing else short_number(mean),
+            MARKS.get(str(statuses[row, column]), "") if is_missing else short_number(mean),
             color="white" if is_dark[row, column] and not is_missing else INK,
             fontsize=7,
             horizontalalignment="center",

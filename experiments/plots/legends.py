@@ -26,7 +26,7 @@ def _add(
     place: Literal["outside upper center", "outside lower center"],
 ) -> None:
     if entries:
-        inches_each = 0.6 + 0.07 * max(map(len, entries))
+        inches_each = 0.55 + 0.065 * max(map(len, entries))
         rows = -(-len(entries) // max(1, int(figure.get_figwidth() / inches_each)))
         columns = -(-len(entries) // rows)
         figure.legend(

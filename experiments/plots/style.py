@@ -6,8 +6,11 @@ from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
+from ..results import FAILED, NOT_APPLICABLE
+
+MARKS = {FAILED: "failed", NOT_APPLICABLE: "n/a"}
 INK, GREY, FAINT = "#1c2430", "#66707d", "#e4e7eb"
 MEASURE_NAMES = {
     "full_regret": "Full regret",
@@ -68,10 +71,22 @@ def count_along(axis: Axis, whole: bool = False) -> None:
     axis.set_major_formatter(lambda value, _: short_number(value, 6))
 
 
+def count_by_ratios(axis: Axis) -> None:
+    """Plain numbers on a logarithmic axis."""
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(lambda value, _: short_number(value, 6))
+
+
 def name_along(axis: Axis, values: list[Any], most: int) -> None:
     """Label the positions 0, 1, ... with `values`, or with `most` of them."""
     step = -(-len(values) // most)
     axis.set_ticks(range(0, len(values), step), [literal(value, 28) for value in values[::step]])
+
+
+def inches(ax: Axes) -> tuple[float, float]:
+    return ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
 
 
 def frame(ax: Axes, xlabel: str, ylabel: str) -> None:

@@ -19,6 +19,8 @@ def regret_against(
     look = looks(values_of(results, "policy"))
     for number, (policy, (colour, dashes, marker)) in enumerate(look.items()):
         own = rows_at(rows, {"policy": policy})
+        if own[measure].isna().all():
+            continue
         mean, width = own[[measure, f"{measure}_ci95"]].to_numpy().T
         if is_text:
             y = own[key].map(values.index).to_numpy() + 0.8 * ((number + 0.5) / len(look) - 0.5)

@@ -34,6 +34,7 @@ def trade_off(ax: Axes, results: Results, at: At = None, along: str | None = Non
             markeredgecolor="white",
             markeredgewidth=0.5,
             markersize=7,
+            clip_on=False,
             label=literal(policy),
         )
         for end in (0, -1) if np.ptp(x) or np.ptp(y) else ():

@@ -1,6 +1,5 @@
 """The figures that show single points of a study: curves, the trade-off and the network."""
 
-import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -8,7 +7,7 @@ from matplotlib.axes import Axes
 
 from .. import plots
 from ..plots.selection import place_name, rows_at
-from ..plots.style import MEASURE_NAMES, literal
+from ..plots.style import MARKS, MEASURE_NAMES, inches, literal
 from ..results import OK
 from .outline import MOST_PANELS, Outline, spread
 from .sheets import Sheet, finish, grid, panels
@@ -17,11 +16,12 @@ from .wording import count
 
 def curve_sheets(outline: Outline) -> Iterator[Sheet]:
     """One figure with a row for each measure, or else a figure for each."""
-    points = [point["values"] for point in spread(outline.finished_points, MOST_PANELS)]
+    most = MOST_PANELS if len(outline.finished_points) <= MOST_PANELS else MOST_PANELS // 2
+    points = [point["values"] for point in spread(outline.finished_points, most)]
     if not points:
         return
     measures = outline.measures
-    fit_together = len(points) <= 3
+    fit_together = len(points) <= 3 or len(measures) == 1
     for shown in [measures] if fit_together else [[measure] for measure in measures]:
         cells = [(measure, values) for measure in shown for values in points]
         is_table = len(shown) > 1 and len(points) > 1
@@ -93,13 +93,12 @@ def _sampled(shown: int, points: int) -> str:
 
 def _title(ax: Axes, outline: Outline, values: Mapping[str, Any]) -> None:
     """Name the point, and the policies that are missing from it."""
-    width = int(ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi * 14)
-    names = [place_name({key: values[key]}) for key in outline.varied if key in values]
-    lines = textwrap.wrap(", ".join(names), width, max_lines=3, placeholder="…")
+    width = int(14 * inches(ax)[0])
+    lines = [place_name({key: values[key]}) for key in outline.varied if key in values]
     cells = rows_at(outline.results.summary, values)
     for status, absent in cells[cells["status"] != OK].groupby("status"):
         policies = list(absent["policy"].unique())
-        line = f"({status}: {', '.join(policies)})"
-        short = f"({status}: {count(len(policies), 'policy', 'policies')})"
-        lines.append(line if len(line) <= width else short)
+        named = f"({MARKS[str(status)]}: {', '.join(policies)})"
+        counted = f"({MARKS[str(status)]}: {count(len(policies), 'policy', 'policies')})"
+        lines.append(named if len(named) <= width else counted)
     ax.set_title("\n".join(literal(line, width) for line in lines))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from .. import plots
 
@@ -43,7 +44,7 @@ def house_style() -> Iterator[None]:
 def panels(count: int, columns: int, inches_high: float = 2.7) -> tuple[Figure, list[Axes]]:
     rows = -(-count // columns)
     size = (INCHES_WIDE if columns > 1 else 6.0, rows * inches_high + 0.4)
-    figure = Figure(size, layout="constrained")
+    figure = Figure(size, layout=ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.06))
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 

@@ -7,11 +7,11 @@ from typing import Any
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator
 
 from .. import plots
+from ..plots.heat import MOST_TIMES_WORSE
 from ..plots.selection import place_name, values_of
-from ..plots.style import MEASURE_NAMES, literal, short_number
+from ..plots.style import MEASURE_NAMES, count_along, count_by_ratios, literal
 from .figures import intervals
 from .outline import MOST_PANELS, Outline
 from .sheets import INCHES_WIDE, Sheet, finish, grid, panels
@@ -49,7 +49,9 @@ def _policies_by(outline: Outline, key: str, measure: str) -> Sheet:
     at, held = _holding(outline, key)
     figure, [ax] = panels(1, 1, min(9.0, 1.8 + 0.22 * len(outline.policies)))
     figure.set_figwidth(INCHES_WIDE)
-    _colour_bar(figure, plots.heat_map(ax, outline.results, key, "policy", measure, at), measure)
+    mesh = plots.heat_map(ax, outline.results, key, "policy", measure, at)
+    ax.set_title(MEASURE_NAMES[measure])
+    _colour_bar(figure, mesh, f"Times worse than the column's best (up to {MOST_TIMES_WORSE})")
     caption = f"{MEASURE_NAMES[measure]} by policy and {key}{held}. Lighter is better."
     return finish(figure, _file_name("sweep", key, measure), caption)
 
@@ -69,7 +71,7 @@ def _heat_maps(outline: Outline, x: str, y: str) -> Sheet:
         place = ax.get_subplotspec()
         if place and not place.is_first_col():
             ax.set(ylabel="", yticks=[])
-    _colour_bar(figure, mesh, measure)
+    _colour_bar(figure, mesh, MEASURE_NAMES[measure])
     return finish(figure, "heat-map", caption)
 
 
@@ -80,12 +82,9 @@ def _holding(outline: Outline, *free: str) -> tuple[dict[str, Any], str]:
     return at, f", at {place_name(at)}" if at else ""
 
 
-def _colour_bar(figure: Figure, mesh: ScalarMappable, measure: str) -> None:
-    bar = figure.colorbar(mesh, ax=figure.axes, label=MEASURE_NAMES[measure], aspect=30, pad=0.02)
-    if isinstance(mesh.norm, LogNorm):
-        bar.set_ticks(LogLocator(subs=(1, 3)))
-    bar.minorticks_off()
-    bar.ax.yaxis.set_major_formatter(lambda value, _: short_number(value, 6))
+def _colour_bar(figure: Figure, mesh: ScalarMappable, label: str) -> None:
+    bar = figure.colorbar(mesh, ax=figure.axes, label=label, aspect=30, pad=0.02)
+    (count_by_ratios if isinstance(mesh.norm, LogNorm) else count_along)(bar.ax.yaxis)
 
 
 def _file_name(*parts: str) -> str:

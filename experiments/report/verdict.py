@@ -10,14 +10,16 @@ from .outline import Outline
 class Verdict(NamedTuple):
     """`contests` has a row for each point where two or more policies finished.
 
-    A row has the summary of the best policy; the runner-up as `other`; the `lead` over it, with its
-    row of the comparisons; and as `rivals`, all policies that are not significantly behind.
+    A row has the summary of the best policy; the runner-up as `other`; the `lead` over it, also
+    as a `share`; their row of the comparisons; and as `rivals`, all not significantly behind.
+    `beaten` are the policies that are significantly behind the best wherever they ran.
     """
 
     measure: str
     contests: list[dict[str, Any]]
     wins: list[dict[str, Any]]
     ties: int
+    beaten: list[str]
 
 
 def judge(outline: Outline, measure: str) -> Verdict:
@@ -34,6 +36,7 @@ def judge(outline: Outline, measure: str) -> Verdict:
     )
     rivals = duels[~duels["significant"].astype(bool)].groupby("point")["other"].agg(list)
     contests = duels.drop_duplicates("point").assign(lead=lambda rows: rows["difference"].abs())
+    contests["share"] = contests["lead"] / contests["other_mean"].replace(0, float("nan"))
     contests["rivals"] = [rivals.get(point, []) for point in contests["point"]]
     wins = (
         contests[contests["lead"] > 0]
@@ -41,7 +44,10 @@ def judge(outline: Outline, measure: str) -> Verdict:
         .agg(points=("point", "size"), significant=("significant", "sum"))
         .sort_values(["points", "significant"], ascending=False)
     )
-    return Verdict(measure, records(contests), records(wins), int((contests["lead"] == 0).sum()))
+    contenders = {*contests["policy"], *rivals.explode()}
+    beaten = [policy for policy in duels["other"].unique() if policy not in contenders]
+    ties = int((contests["lead"] == 0).sum())
+    return Verdict(measure, records(contests), records(wins), ties, beaten)
 
 
 def records(table: pd.DataFrame) -> list[Any]:

@@ -1,0 +1,138 @@
+"""The report and the dashboard, in headless Chromium."""
+
+import shutil
+import socket
+import subprocess
+import sys
+
+import psutil
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from adcascade.agents import AdNetworkModel
+from adcascade.experiments import Scenario, run
+
+NAMES = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no Chromium on PATH")
+
+SCRIPT = "<script>window.attacked=1</script>"
+IMAGE = "<img src=x onerror=window.attacked=1>"
+SCENARIO = f"""
+title = "{SCRIPT}"
+episodes = 3
+epochs = 500
+policies = [{{ name = "ucb-uw", label = "{IMAGE}" }}, {{ name = "random", label = "$x$ [red]" }}]
+network = {{ path = "edges.csv", edges = "influences" }}
+clicks = {{ path = "rates.csv" }}
+"""
+PATIENCE = 120_000  # Milliseconds. A first step compiles.
+
+
+@pytest.fixture
+def scenario(tmp_path):
+    (tmp_path / "edges.csv").write_text(f"source,target\n{SCRIPT},=1+1\n{SCRIPT},$x$\n")
+    rates = "".join(f"{user},0.9,0.2\n" for user in (SCRIPT, "=1+1", "$x$"))
+    (tmp_path / "rates.csv").write_text(f"user,<b>tea</b>,cake\n{rates}")
+    (tmp_path / "study.toml").write_text(SCENARIO)
+    return tmp_path / "study.toml"
+
+
+@pytest.fixture
+def page():
+    """A page that must raise no error, run none of the user's text, and stay on this machine."""
+    errors, outside = [], []
+
+    def refuse(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+        page = browser.new_page(viewport={"width": 1400, "height": 900})
+        page.set_default_timeout(PATIENCE)
+        expect.set_options(timeout=PATIENCE)
+        page.on("pageerror", lambda error: errors.append(error))
+        page.route(lambda url: not url.startswith(("http://127.0.0.1:", "file:")), refuse)
+        yield page
+        assert page.evaluate("window.attacked") is None
+        browser.close()
+    assert (errors, outside) == ([], [])
+
+
+@pytest.fixture
+def dashboard(scenario):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    program = [sys.executable, "-c", "from adcascade.experiments.cli import main; main()"]
+    command = [*program, "explore", scenario, "--port", str(port), "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:
+        try:
+            assert f"http://127.0.0.1:{port}" in server.stdout.readline().decode()
+            sockets = psutil.Process(server.pid).net_connections()
+            assert [tuple(s.laddr) for s in sockets] == [("127.0.0.1", port)]
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.kill()
+        assert server.stdout.read().decode() == ""
+
+
+def images_loaded(page, selector, count):
+    expect(page.locator(selector)).to_have_count(count)
+    page.wait_for_function(
+        f"[...document.querySelectorAll('{selector}')].every(i => i.naturalWidth)"
+    )
+
+
+def test_the_report_is_one_file_in_which_names_stay_text(page, scenario, tmp_path):
+    run(scenario, tmp_path / "results", workers=1)
+    page.goto((tmp_path / "results/report.html").rename(tmp_path / "sent.html").as_uri())
+    assert page.title() == page.inner_text("h1") == SCRIPT
+    assert page.inner_text(".answer strong") == f"{IMAGE} has the lowest full regret"
+    for text in (SCRIPT, "<b>tea</b>", "$x$ [red]"):
+        assert text in page.inner_text("#influencers")
+    assert page.text_content("#reproduce pre:not(#command)").strip() == SCENARIO.strip()
+    images_loaded(page, "img", 3)
+    page.set_viewport_size({"width": 400, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") == 400
+
+
+def test_the_dashboard_steps_resets_and_plays(dashboard, page, scenario):
+    def press(name):
+        page.get_by_role("button", name=name).click()
+
+    def fact(name):
+        return page.locator(f".fact span:text-is('{name}') + span")
+
+    def steps_as_the_model_does(policy, label, seed):
+        loaded = Scenario.load(scenario, policies=[policy], seed=seed)
+        model = AdNetworkModel.from_scenario(loaded)
+        expect(fact("Policy")).to_have_text(label)
+        expect(fact("Epoch")).to_have_text("0 of 500")
+        for epoch in (1, 2, 3):
+            press("Step")
+            expect(fact("Epoch")).to_have_text(f"{epoch} of 500")
+            model.step()
+            expect(fact("Full regret")).to_have_text(f"{model.full_regret:,.0f}")
+
+    page.goto(dashboard)
+    steps_as_the_model_does("ucb-uw", IMAGE, seed=1)
+    images_loaded(page, ".panel img", 3)
+
+    page.get_by_label("Policy").click(force=True)
+    page.get_by_role("option", name="$x$ [red]").click()
+    press("Reset")
+    steps_as_the_model_does("random", "$x$ [red]", seed=1)
+    expect(page.locator(".panel.wide .key")).to_contain_text([IMAGE, "$x$ [red]"])
+
+    page.get_by_label("Seed").fill("many")
+    press("Reset")
+    expect(page.get_by_text("Cannot start: seed = 'many' is impossible")).to_be_visible()
+    page.get_by_label("Seed").fill("7")
+    press("Reset")
+    steps_as_the_model_does("random", "$x$ [red]", seed=7)
+
+    press("▶")
+    expect(fact("Epoch")).not_to_have_text("3 of 500")
+    press("❚❚")
+    expect(page.get_by_role("button", name="Step")).to_be_enabled()
