@@ -8,7 +8,7 @@ paper: $(VENV)/.installed
 	$(BIN)/adcascade run ads-paper
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist loadgroup
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

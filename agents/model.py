@@ -18,11 +18,11 @@ from ..environments.spec import Inputs
 from ..environments.usercode import check_arguments
 from ..policies.recipe import PolicyRecipe
 from .audience import Impression, audience_for, overrides
+from .collector import Collector
 from .user import User
 
 # Newer versions of Mesa lay the graph out unless told not to, which takes minutes on a large one.
 _NO_LAYOUT = {"layout": None} if "layout" in inspect.signature(NetworkSpace).parameters else {}
-_COLLECTED = ("full_regret", "influencer_regret", "clicks", "cascade_clicks")
 
 
 def _total(measure: str, kind: type) -> Any:
@@ -129,7 +129,7 @@ class AdNetworkModel(mesa.Model):
 
         self.simulation = Simulation(self.episode, self.policy, audience_for(self, agent_class))
         self.ledger = self.simulation.ledger
-        self.datacollector = mesa.DataCollector({name: name for name in _COLLECTED})
+        self.datacollector = Collector()
         self._collects = collect
         self._collect()
 

@@ -141,7 +141,7 @@ class GivenRates(_Tabled):
         return inputs.once(("rates", id(self.table)), lambda: (self.table, read(table)))[1]
 
 
-class RateFunction(UserFunction, ClickKind):
+class RateFunction(ClickKind, UserFunction):
     """`kind = "file.py:rates"`, called as `rates(network, ads, rng, **other_keys)`."""
 
     fixed_arguments = 3

@@ -27,7 +27,11 @@ class Feedback:
         self.is_fixed = not drawn
         self.exists = self.is_known or drawn
         self.links = np.zeros((0, 0), bool) if links is None else links
-        self.r = 0.0
+        self._r = np.zeros(1)  # Python sees changes to an array as compiled code makes them.
+
+    @property
+    def r(self) -> float:
+        return float(self._r[0])
 
     def chance(self, shown: int, other: int) -> float:
         """The chance that showing one ad reveals another. An ad always reveals itself."""
@@ -47,13 +51,13 @@ class AdGraph:
         self.key = key
         self.epoch_key = 0
         self.r_varies = r is None
-        known.r = r or 0.0
+        known._r[0] = r or 0.0
 
     def begin_epoch(self, epoch: int) -> None:
         if not self.known.is_fixed:
             self.epoch_key = subkey(self.key, epoch)
             if self.r_varies:
-                self.known.r = uniform(self.epoch_key, -1)
+                self.known._r[0] = uniform(self.epoch_key, -1)
             if self.known.is_known:
                 _draw_links(self.known.links, self.epoch_key, self.known.r)
 

@@ -40,6 +40,11 @@ def names_in(code: CodeType) -> list[str]:
     return sorted(set(code.co_names).union(*nested))
 
 
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 @functools.cache
 def source_digest(*folders: Path) -> str:
     """A hash of the Python files directly inside these folders."""

@@ -16,7 +16,8 @@ def nearest_followed(network: Network) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(pairs[0]), bool), pairs), (network.users,) * 2)
 
 
-def _lineage(network: Network) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def lineage(network: Network) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The users, nearest to an influencer first, and the rows of `nearest_followed`."""
     parents = network.once(nearest_followed)
     order = np.argsort(network.hops_from_influencers, kind="stable")
     return order, parents.indptr.astype(np.int64), parents.indices.astype(np.int32)
@@ -32,7 +33,7 @@ def inherit(
     noise: float,
 ) -> None:
     """Turn uniform `draws` into new rates for `users` and their heirs, and `rates` for the rest."""
-    _inherit(draws, rates, users.copy(), *network.once(_lineage), low, high, noise)
+    _inherit(draws, rates, users.copy(), *network.once(lineage), low, high, noise)
 
 
 @kernel(forceinline=False)

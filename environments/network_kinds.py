@@ -194,7 +194,7 @@ class GivenGraph(_Loaded):
         return inputs.once(key, lambda: (self.graph, self.adopt(self.graph)))[1]
 
 
-class NetworkFunction(UserFunction, _Outside):
+class NetworkFunction(_Outside, UserFunction):
     """`kind = "file.py:build"`, called as `build(rng, **other_keys)`."""
 
     fixed_arguments = 1

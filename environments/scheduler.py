@@ -36,7 +36,7 @@ class Scheduler:
         world = episode.world
         self.ads = world.ads
         self.offsets = world.offsets
-        self.followers = world.followers.view(np.uint32)
+        self.followers = world.followers
         self.has_followers = world.follower_counts > 0
         self.affects_others = self.has_followers | (not users_are_separate)
         self.has_feedback = world.feedback.exists

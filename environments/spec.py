@@ -18,6 +18,7 @@ from pydantic import (
 )
 
 from .errors import InputError, suggest
+from .fingerprint import sha256
 from .usercode import check_arguments, is_reference, load_object
 
 T = TypeVar("T")
@@ -58,7 +59,7 @@ class Inputs:
     """The folder that paths are relative to, and what was read, so that a sweep reads it once."""
 
     folder: Path = field(default_factory=Path.cwd)
-    files: set[Path] = field(default_factory=set)
+    hashes: dict[str, str] = field(default_factory=dict)
     _made: dict[Hashable, Any] = field(default_factory=dict)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
@@ -69,7 +70,11 @@ class Inputs:
     def path(self, typed: str | Path) -> Path:
         # Scenarios written on Windows travel.
         path = self.folder / Path(str(typed).replace("\\", "/")).expanduser()
-        self.files.add(path)
+        name = (
+            path.relative_to(self.folder) if path.is_relative_to(self.folder) else path
+        ).as_posix()
+        if name not in self.hashes and path.is_file():
+            self.hashes[name] = sha256(path)
         return path
 
     def code(self, reference: Any) -> Any:

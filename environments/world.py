@@ -1,6 +1,6 @@
 """What a policy is told, and what the scheduler asks of it."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -40,7 +40,13 @@ class World:
         self.is_influencer = _read_only(network.is_influencer)
         self.follower_counts = _read_only(network.follower_counts)
         self.offsets = _read_only(network.offsets)
-        self.followers = _read_only(network.followers)
+        self.followers = _read_only(network.followers.view(np.uint32))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for value in state.values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
 
     def followers_of(self, user: int) -> np.ndarray:
         return self.followers[self.offsets[user] : self.offsets[user + 1]]

@@ -1,15 +1,16 @@
 """Writes a results folder without ever overwriting a file that the product did not write."""
 
-import hashlib
 import itertools
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ..environments import InputError
+from ..environments.fingerprint import sha256
 from .journal import JOURNAL, Journal, open_journal
-from .results import FILES
+from .results import FILES, check_version
 
 PARTIAL = ".adcascade-partial"
 
@@ -57,10 +58,12 @@ class Folder:
 @contextmanager
 def open_folder(path: Path) -> Iterator[Folder]:
     try:
-        if not (path / JOURNAL).exists() and not _holds_a_study(path):
+        if not (path / JOURNAL).exists() and b'"adcascade"' not in _record(path):
             for name in FILES:
                 if (path / name).exists():
                     raise InputError(f"{path / name} is not from adcascade; choose another folder")
+        if found := re.search(rb'"format_version": (\d+)', _record(path)):
+            check_version(int(found[1]), path)
         path.mkdir(parents=True, exist_ok=True)
         with open_journal(path) as journal:
             yield Folder(path, journal)
@@ -68,14 +71,10 @@ def open_folder(path: Path) -> Iterator[Folder]:
         raise InputError(f"cannot write to {path}: {error}; mend that, then run again") from error
 
 
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _holds_a_study(path: Path) -> bool:
+def _record(path: Path) -> bytes:
+    """The folder's `study.json` unparsed, since it may be damaged or another program's."""
     study = path / "study.json"
-    return study.is_file() and b'"adcascade"' in study.read_bytes()
+    return study.read_bytes() if study.is_file() else b""
 
 
 def _set_aside(path: Path) -> None:

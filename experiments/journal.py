@@ -44,7 +44,10 @@ class Journal:
     def episodes(self, cell: str, count: int) -> Iterator[Any]:
         query = "SELECT outcome FROM episodes WHERE cell = ? AND episode < ? ORDER BY episode"
         for (blob,) in self.database.execute(query, (cell, count)):
+            count -= 1
             yield json.loads(zlib.decompress(blob))
+        if count:
+            raise sqlite3.DatabaseError("episodes are missing")
 
     def save_curves(self, cell: str, curves: RunningMean, kept: bool, replaces: int) -> None:
         """`kept` curves end a study, and so are not replaced when more episodes follow."""

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from ..environments import Network
+from ..environments.fingerprint import sha256
 from ..environments.spec import Spec
 from .cell import Point
-from .folder import Folder, sha256
+from .folder import Folder
 from .jobs import Failure
 from .results import FORMAT_VERSION, TABLES
 from .scenario import Scenario
@@ -48,9 +49,7 @@ def write_record(scenario: Scenario, folder: Folder, failures: Mapping[str, Fail
             "overrides": scenario.overrides,
             "tables": scenario.tables,
         },
-        "inputs": {
-            _relative(path, scenario): sha256(path) for path in sorted(scenario.inputs.files)
-        },
+        "inputs": scenario.inputs.hashes,
         "versions": {"python": platform.python_version(), **{p: version(p) for p in PACKAGES}},
         "tables": {name: sha256(folder.path / f"{name}.parquet") for name in TABLES},
         "failures": [
@@ -108,11 +107,6 @@ def _picture(network: Network) -> dict[str, Any]:
         "edges": np.column_stack([links.row, links.col]),
         "users_by_follower_count": np.column_stack([sizes, users]),
     }
-
-
-def _relative(path: Path, scenario: Scenario) -> str:
-    folder = scenario.inputs.folder
-    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
 
 
 def _plain(thing: Any) -> Any:

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from ..environments.errors import InputError
+from ..environments.fingerprint import sha256
 
 FORMAT_VERSION = 1
 TABLES = ("summary", "comparisons", "episodes", "curves", "influencers")
@@ -94,8 +95,6 @@ class Results:
         return self._read("influencers")
 
     def _read(self, table: str) -> pd.DataFrame:
-        from .folder import sha256
-
         path = self.folder / f"{table}.parquet"
         if not path.is_file() or sha256(path) != self.study["tables"][table]:
             raise _damaged(path)

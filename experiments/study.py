@@ -32,7 +32,7 @@ from .workers import Workers, dask_cluster, local_processes, this_process
 
 # Starting processes takes about a second, so a study this small gets that long without them.
 SMALL_STUDY_IMPRESSIONS = 2e7
-SECONDS_WITHOUT_WORKERS = 1.0
+SECONDS_WITHOUT_WORKERS = 1.5
 
 
 def run(
@@ -119,25 +119,29 @@ def _compute(jobs: Jobs, workers: int | None, scheduler: Any, bar: Progress) -> 
             stages.insert(0, (this_process(cells), SECONDS_WITHOUT_WORKERS))
     for place, seconds in stages:
         with place as pool:
-            _compile(jobs, pool, bar)
-            if _simulate(jobs, pool, bar, time.monotonic() + seconds):
+            if _compile(jobs, pool, bar, seconds) and _simulate(jobs, pool, bar, seconds):
                 return
 
 
-def _compile(jobs: Jobs, pool: Workers, bar: Progress) -> None:
+def _compile(jobs: Jobs, pool: Workers, bar: Progress, seconds: float) -> bool:
+    """Compile or load each policy's machine code. False if the time ran out first."""
+    deadline = time.monotonic() + seconds
     paths = {code_path(job.cell): index for index, job in enumerate(jobs.all)}
     row = bar.add_task("Compiling policies (once; then cached)", total=len(paths))
     futures = []
     for index in paths.values():
-        futures.append(pool.submit(compile_for, index))
-        futures[-1].add_done_callback(lambda _: bar.advance(row))
+        if time.monotonic() < deadline:
+            futures.append(pool.submit(compile_for, index))
+            futures[-1].add_done_callback(lambda _: bar.advance(row))
     for future in futures:
         future.result()
     bar.update(row, visible=False)
+    return len(futures) == len(paths)
 
 
-def _simulate(jobs: Jobs, pool: Workers, bar: Progress, deadline: float) -> bool:
-    """Keep the workers busy until all is done, which gives True, or until the deadline."""
+def _simulate(jobs: Jobs, pool: Workers, bar: Progress, seconds: float) -> bool:
+    """Keep the workers busy until all is done, which gives True, or until the time runs out."""
+    deadline = time.monotonic() + seconds
     row = bar.add_task(f"Running {jobs.episodes:,} episodes", total=jobs.work, completed=jobs.done)
     running: set[Future] = set()
     while time.monotonic() < deadline:

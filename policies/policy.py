@@ -60,7 +60,7 @@ class Policy:
 @dataclass_transform(kw_only_default=True)
 def built_in(cls: C) -> C:
     """Make the annotated attributes of a policy its validated parameters, and compile it."""
-    config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+    config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False)
     made: Any = pydantic.dataclasses.dataclass(cls, config=config, kw_only=True, eq=False)
     made.__init__ = plain_errors()(made.__init__)
     return compiled(made)

@@ -45,17 +45,17 @@ class UpperBounds:
         self.slots = np.uint32(ads if ads < LANES else ads + -ads % LANES)
         self.mean, self.width = aligned_zeros((2, rows, int(self.slots)))
         self.mean[:, :ads], self.mean[:, ads:] = np.inf, -np.inf
-        # Flat views let `add` compute one index for all of its tables.
-        self.means, self.widths = self.mean.ravel(), self.width.ravel()
-        self.counts = np.zeros(2 * self.mean.size, np.int64)
-        self.totals = self.counts[1:]  # Each total lies beside its count.
+        self.sums = np.zeros(2 * self.mean.size, np.int64)  # A count, then a total, for each slot.
 
     def add(self, row: int, ad: int, reward: int) -> None:
-        cell = np.uint64(row * np.int64(self.slots) + self.slot_of[ad])
-        self.counts[cell + cell] = count = self.counts[cell + cell] + 1
-        self.totals[cell + cell] = total = self.totals[cell + cell] + reward
-        self.means[cell] = np.float32(total) / np.float32(count)
-        self.widths[cell] = np.float32(1) / np.sqrt(np.float32(count))
+        cell = row * np.int64(self.slots) + self.slot_of[ad]  # One index serves all the tables.
+        self.sums.flat[2 * cell] = count = self.sums.flat[2 * cell] + 1
+        self.sums.flat[2 * cell + 1] = total = self.sums.flat[2 * cell + 1] + reward
+        self.mean.flat[cell] = np.float32(total) / np.float32(count)
+        self.width.flat[cell] = np.float32(1) / np.sqrt(np.float32(count))
+
+    def count(self, row: int, slot: int) -> int:
+        return self.sums[2 * (row * np.int64(self.slots) + slot)]
 
     def best(self, row: int, scale: float) -> int:
         return self.ad_in[top_two(self.mean[row], self.width[row], scale)[0]]

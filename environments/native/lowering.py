@@ -47,11 +47,17 @@ class ObjectType(types.Type):
     def method(self, name: str) -> Any:
         if name not in self.methods:
             function = getattr(self.cls, name)
+            function = function.fget if isinstance(function, property) else function
             check = self.cls._check_bounds  # type: ignore[attr-defined]
             check = not is_ours(function) if check is None else check
             self.methods[name] = _translate(function, names=[], check_bounds=check, done={})
             _lower_method(name)
         return self.methods[name]
+
+    def compile(self, name: str, arguments: Any) -> Any:
+        kinds = (self, *map(_widened, arguments))
+        self.method(name).compile(kinds)
+        return self.method(name).overloads[kinds]
 
 
 register_model(ObjectType)(models.OpaqueModel)
@@ -106,7 +112,10 @@ class _Attributes(AttributeTemplate):
     def generic_resolve(self, owner: ObjectType, name: str) -> Any:
         if name in owner.fields:
             return owner.fields[name][0]
-        if not isinstance(getattr(owner.cls, name, None), FunctionType):
+        member = getattr(owner.cls, name, None)
+        if isinstance(member, property):
+            return owner.compile(name, ()).signature.return_type
+        if not isinstance(member, FunctionType):
             raise errors.TypingError(
                 f"compiled code cannot use {owner.cls.__name__}.{name}: set it in start(), to a "
                 "number, a C-contiguous NumPy array of numbers, or the random generator"
@@ -127,9 +136,12 @@ class _Attributes(AttributeTemplate):
 def _lower_method(name: str) -> None:
     @lower_builtin((ObjectType, name), ObjectType, types.VarArg(types.Any))
     def call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        method = signature.args[0].method(name).overloads[signature.args]
-        context.add_linking_libs([method.library])
-        return context.call_internal(builder, method.fndesc, method.signature, args)
+        return _call(context, builder, signature.args[0].compile(name, signature.args[1:]), args)
+
+
+def _call(context: Any, builder: Any, method: Any, args: Any) -> Any:
+    context.add_linking_libs([method.library])
+    return context.call_internal(builder, method.fndesc, method.signature, args)
 
 
 def _word(builder: Any, table: Any, index: int, kind: Any = WORD) -> Any:
@@ -146,6 +158,8 @@ def _fixed(builder: Any, table: Any, index: int, kind: Any = WORD) -> Any:
 
 @lower_getattr_generic(ObjectType)
 def _get(context: Any, builder: Any, owner: ObjectType, table: Any, name: str) -> Any:
+    if name not in owner.fields:
+        return _call(context, builder, owner.compile(name, ()), [table])
     kind, at = owner.fields[name]
     if isinstance(kind, ObjectType | CallbackType):
         return _fixed(builder, table, at, cgutils.voidptr_t)
@@ -172,6 +186,8 @@ def _get(context: Any, builder: Any, owner: ObjectType, table: Any, name: str) -
 @lower_setattr_generic(ObjectType)
 def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
     (owner, kind), (table, value) = signature.args, args
+    if name not in owner.fields:
+        raise errors.TypingError(f"compiled code cannot assign to the property {name}")
     at = owner.fields[name][1]
     if isinstance(kind, types.Array):
         # `self.counts += 1` assigns the same array back, which is harmless.
@@ -195,18 +211,15 @@ def entry_point(owner: ObjectType, name: str) -> FunctionType:
 
     @intrinsic
     def call(typing: Any, address: Any, args: Any) -> Any:
-        method = owner.method(name)
-        widened = (owner, *map(_widened, args))
-        method.compile(widened)
-        result = method.overloads[widened]
+        method = owner.compile(name, args)
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             table = builder.inttoptr(values[0], cgutils.voidptr_t)
-            context.add_linking_libs([result.library])
-            arguments = [table, *cgutils.unpack_tuple(builder, values[1])]
-            return context.call_internal(builder, result.fndesc, result.signature, arguments)
+            return _call(
+                context, builder, method, [table, *cgutils.unpack_tuple(builder, values[1])]
+            )
 
-        return result.signature.return_type(address, args), generate
+        return method.signature.return_type(address, args), generate
 
     # A global, unlike a closure, stays out of the key of Numba's cache.
     return FunctionType(_enter.__code__, {"__name__": __name__, "call": call})

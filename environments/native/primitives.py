@@ -13,9 +13,11 @@ from ..errors import PolicyError
 
 def whole_number(choice: Any) -> int:
     """A policy's choice as an `int`. Anything else is an error, in Python and compiled code."""
+    if type(choice) is int and 0 <= choice < 2**63:
+        return choice
     try:
-        return operator.index(choice)
-    except TypeError:
+        return int(np.int64(operator.index(choice)))
+    except (TypeError, OverflowError):
         raise PolicyError(f"choose() returned {choice!r}; return an ad's number") from None
 
 

@@ -1,0 +1,67 @@
+"""What many tests need: a quick way to run an episode, and policies to watch it with."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import networkx as nx
+import pandas as pd
+
+from adcascade.environments import Setting, Simulation
+from adcascade.environments.ledger import MEASURES
+from adcascade.experiments.results import TABLES
+from adcascade.policies import Policy
+
+ROOT = Path(__file__).parents[1]
+COMMAND = [sys.executable, "-c", "from adcascade.experiments.cli import main; main()"]
+
+
+def simulate(policy, episode=0, **tables):
+    simulation = Simulation(Setting.of(**tables).episode(episode), policy)
+    simulation.advance()
+    return simulation
+
+
+def totals(simulation):
+    return dict(zip(MEASURES, simulation.ledger.totals.tolist(), strict=True))
+
+
+def in_python(policy_class):
+    """A subclass without the `compiled` mark, whose methods Python runs."""
+    return type(policy_class.__name__, (policy_class,), {})
+
+
+def graph_of(edges, influencers, users=()):
+    """The `[network]` table in which each edge `(a, b)` means that b follows a."""
+    graph = nx.DiGraph()
+    graph.add_nodes_from(users)
+    graph.add_edges_from(edges)
+    return {"graph": graph, "edges": "influences", "influencers": influencers}
+
+
+def cli(*arguments, cwd):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=300)
+
+
+def assert_same(results, other):
+    for table in TABLES:
+        pd.testing.assert_frame_equal(
+            getattr(results, table), getattr(other, table), check_exact=True
+        )
+
+
+class Spy(Policy):
+    """Shows `pick(user, epoch)`, and keeps all that it is asked and told."""
+
+    def __init__(self, pick=lambda user, epoch: 0):
+        self.pick = pick
+        self.turns = []
+        self.seen = []
+
+    def choose(self, user, epoch):
+        self.turns.append((epoch, user))
+        return self.pick(user, epoch)
+
+    def observe(self, user, ad, clicked, how, reward):
+        self.seen.append((user, ad, clicked, how, reward))

@@ -1,0 +1,37 @@
+import ast
+
+import pytest
+from support import ROOT
+
+LAYERS = ["environments", "policies", "agents", "experiments"]
+
+
+def imported(path):
+    """The dotted names that a source file imports, from the top of the package or of a library."""
+    folders = path.relative_to(ROOT).parts[:-1]
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = folders[: len(folders) - node.level + 1] if node.level else ()
+            for alias in node.names:
+                yield ".".join(filter(None, [*base, node.module, alias.name]))
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_run_one_way(layer):
+    names = {name for path in (ROOT / layer).rglob("*.py") for name in imported(path)}
+    tops = {name.removeprefix("adcascade.").partition(".")[0] for name in names}
+    assert layer in tops
+    assert not tops & set(LAYERS[LAYERS.index(layer) + 1 :])
+
+
+def test_numba_is_imported_in_one_folder():
+    paths = [path for layer in LAYERS for path in (ROOT / layer).rglob("*.py")]
+    users = {
+        path.parent.name
+        for path in paths
+        for name in imported(path)
+        if name.startswith(("numba", "llvmlite"))
+    }
+    assert users == {"native"}
