@@ -13,10 +13,13 @@ from .outline import MOST_PANELS, Outline, spread
 from .sheets import Sheet, finish, grid, panels
 from .wording import count
 
+MOST_CURVES = 100
+
 
 def curve_sheets(outline: Outline) -> Iterator[Sheet]:
     """One figure with a row for each measure, or else a figure for each."""
-    most = MOST_PANELS if len(outline.finished_points) <= MOST_PANELS else MOST_PANELS // 2
+    fit_all = len(outline.finished_points) <= MOST_PANELS and len(outline.finished) <= MOST_CURVES
+    most = MOST_PANELS if fit_all else MOST_PANELS // 2
     points = [point["values"] for point in spread(outline.finished_points, most)]
     if not points:
         return

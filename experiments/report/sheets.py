@@ -10,6 +10,7 @@ import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
 
 from .. import plots
 
@@ -56,6 +57,9 @@ def grid(count: int) -> tuple[Figure, list[Axes]]:
 
 def finish(figure: Figure, name: str, caption: str) -> Sheet:
     plots.legend(figure)
+    # The ligature in "Influencer" would embed the font twice, which is the slowest part of a PDF.
+    for text in figure.findobj(Text):
+        text.set_fontfeatures(["-liga"])
     # Laid out once, here, since saving would otherwise draw everything twice for each format.
     if engine := figure.get_layout_engine():
         engine.execute(figure)
