@@ -12,9 +12,9 @@ import pandas as pd
 from mesa.discrete_space import Network as NetworkSpace
 
 from ..environments import InputError, Setting, Simulation
+from ..environments.inputs import Inputs
 from ..environments.ledger import MEASURES
 from ..environments.memory import agent_bytes
-from ..environments.spec import Inputs
 from ..environments.usercode import check_arguments
 from ..policies.recipe import PolicyRecipe
 from .audience import Impression, audience_for, overrides
@@ -62,6 +62,8 @@ class AdNetworkModel(mesa.Model):
     >>> model.impressions
     550
     """
+
+    _last_id = 0
 
     full_regret = _total("full_regret", float)
     influencer_regret = _total("influencer_regret", float)
@@ -162,8 +164,12 @@ class AdNetworkModel(mesa.Model):
         self._collect()
         if self.epoch == self.setting.epochs:
             self.running = False
-            # Mesa 3.3 numbers agents in a class attribute, which would keep every model alive.
-            getattr(mesa.Agent, "_ids", {}).pop(self, None)
+
+    def register_agent(self, agent: mesa.Agent) -> None:
+        # Mesa 3.3 counts agents in a class attribute, which would keep every model alive.
+        if getattr(mesa.Agent, "_ids", {}).pop(self, None):
+            agent.unique_id = self._last_id = self._last_id + 1
+        super().register_agent(agent)
 
     def user(self, id: Any) -> User:
         """The agent with this id, or for this node of the graph."""

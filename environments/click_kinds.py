@@ -8,9 +8,10 @@ from pydantic import Field, ValidationInfo, model_validator
 
 from .errors import InputError
 from .inheritance import inherit
+from .inputs import Inputs
 from .network import Network
 from .randomness import Keys
-from .spec import Inputs, Seed, Share, Spec, Text, UserFunction, of_kind
+from .spec import Seed, Share, Spec, Text, UserFunction, of_kind
 
 Rng = np.random.Generator
 
@@ -80,7 +81,7 @@ class Inherit(_Ranged):
 
 class Smooth(_Ranged):
     kind: Literal["smooth"] = "smooth"
-    steps: int = Field(2, ge=0, le=1000)
+    steps: int = Field(default=2, ge=0, le=1000)
 
     def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
         from scipy.special import ndtr

@@ -37,7 +37,8 @@ class FixedFeedback(FeedbackKind):
     @model_validator(mode="before")
     @classmethod
     def _from_networkx(cls, table: Any) -> Any:
-        if isinstance(table, Mapping) and hasattr(graph := table.get("edges"), "is_directed"):
+        graph: Any = table.get("edges") if isinstance(table, Mapping) else None
+        if hasattr(graph, "is_directed"):
             return {"directed": graph.is_directed(), **table, "edges": list(graph.edges())}
         return table
 

@@ -17,7 +17,7 @@ _PLAIN = (str, bytes, int, float, complex, type(None), np.generic, range, Path)
 
 
 def module_of(thing: Any) -> str:
-    return thing.__name__ if isinstance(thing, ModuleType) else thing.__module__ or ""
+    return thing.__name__ if isinstance(thing, ModuleType) else str(thing.__module__)
 
 
 def is_ours(thing: Any) -> bool:
@@ -26,12 +26,25 @@ def is_ours(thing: Any) -> bool:
 
 
 def is_library(thing: Any) -> bool:
-    """Whether a function, class or module is Python's own or part of another installed package."""
+    """Whether a function, class or module is Python's own or part of another installed package.
+
+    An installed module that imports from this package is the user's code, and no library.
+    """
     name = module_of(thing)
-    file = getattr(sys.modules.get(name), "__file__", None) or ""
+    if name == "__main__" or is_ours(thing):
+        return False
+    module = sys.modules.get(name)
+    file = getattr(module, "__file__", None)
+    if not file:
+        return name.partition(".")[0] in sys.stdlib_module_names
     installed = file.startswith(_INSTALLED) or "site-packages" in file or "dist-packages" in file
-    standard = not file and name.partition(".")[0] in sys.stdlib_module_names
-    return name != "__main__" and not is_ours(thing) and (installed or standard)
+    return installed and not _imports_ours(module)
+
+
+@functools.cache
+def _imports_ours(module: ModuleType) -> bool:
+    members = list(vars(module).values())
+    return any(isinstance(m, type | FunctionType | ModuleType) and is_ours(m) for m in members)
 
 
 def names_in(code: CodeType) -> list[str]:

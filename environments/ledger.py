@@ -83,7 +83,7 @@ class Ledger:
     def add_up(self) -> None:
         influencer_regret = 0.0
         for user in self.influencers:
-            influencer_regret += self.regret[user]
+            influencer_regret += float(self.regret[user])
         cascaded = _total(self.cascade_clicks)
         sums = (
             _total(self.regret),

@@ -219,4 +219,4 @@ class Network:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     def __repr__(self) -> str:
-        return f"<Network: {self.users} users, {self.edges} edges, {len(self.influencers)} influencers>"
+        return f"<Network of {self.users} users and {self.edges} edges>"

@@ -10,9 +10,10 @@ from pydantic import Field, ValidationInfo, model_validator
 
 from . import generators
 from .errors import InputError, suggest
+from .inputs import Inputs
 from .network import Direction, Network
 from .randomness import Keys
-from .spec import AnyCase, Inputs, Name, Seed, Share, Spec, Text, UserFunction, as_key, of_kind
+from .spec import AnyCase, Name, Seed, Share, Spec, Text, UserFunction, as_key, of_kind
 
 Users = Annotated[int, Field(le=2_000_000_000)]
 Edges = Annotated[Direction | None, AnyCase]
@@ -49,7 +50,7 @@ class NetworkKind(Spec):
 
 class Star(NetworkKind):
     kind: Literal["star"] = "star"
-    followers: Users = Field(10, ge=0)
+    followers: Users = Field(default=10, ge=0)
 
     @property
     def is_random(self) -> bool:
@@ -64,8 +65,8 @@ class Star(NetworkKind):
 
 class Communities(NetworkKind):
     kind: Literal["communities"] = "communities"
-    influencers: Users = Field(5, ge=1)
-    followers: Users = Field(200, ge=0)
+    influencers: Users = Field(default=5, ge=1)
+    followers: Users = Field(default=200, ge=0)
     overlap: Share = 0.3
 
     @property
@@ -81,8 +82,8 @@ class Communities(NetworkKind):
 
 class ScaleFree(NetworkKind):
     kind: Literal["scale-free"] = "scale-free"
-    users: Users = Field(1000, ge=1)
-    follows: Users = Field(3, ge=1)
+    users: Users = Field(default=1000, ge=1)
+    follows: Users = Field(default=3, ge=1)
     influencers: Influencers = 1
 
     def size(self) -> tuple[int, int]:

@@ -12,10 +12,11 @@ from .errors import InputError
 from .events import AnyEvent, RateEvent, Redraw
 from .feedback import Feedback
 from .feedback_kinds import AnyFeedback, NoFeedback
+from .inputs import Inputs
 from .memory import check_fits, episode_bytes
 from .network import Network
 from .network_kinds import AnyNetwork, Star
-from .spec import Inputs, Seed, Spec, errors_at, plain_errors
+from .spec import Seed, Spec, errors_at, plain_errors
 from .world import World
 
 DEFAULT_ADS = 100
@@ -23,16 +24,16 @@ MOST_ADS_IN_KNOWN_FEEDBACK = 10_000
 
 
 class Schedule(Spec):
-    influencers_every: int = Field(1, ge=1, le=10**12)
-    audience_share: float = Field(1.0, ge=0, le=1)
+    influencers_every: int = Field(default=1, ge=1, le=10**12)
+    audience_share: float = Field(default=1.0, ge=0, le=1)
 
 
 class Setting(Spec):
     """The keys of a scenario that describe the world."""
 
     seed: Seed = 1
-    epochs: int = Field(1000, ge=1, le=10**12)
-    ads: int | None = Field(None, ge=1, le=1_000_000)
+    epochs: int = Field(default=1000, ge=1, le=10**12)
+    ads: int | None = Field(default=None, ge=1, le=1_000_000)
     network: AnyNetwork = Field(default_factory=Star)
     clicks: AnyClicks = Field(default_factory=Inherit)
     schedule: Schedule = Field(default_factory=Schedule)

@@ -1,10 +1,9 @@
 """The base of every table of a scenario: validated, immutable, and clear about mistakes."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import (
@@ -18,10 +17,8 @@ from pydantic import (
 )
 
 from .errors import InputError, suggest
-from .fingerprint import sha256
-from .usercode import check_arguments, is_reference, load_object
-
-T = TypeVar("T")
+from .inputs import Inputs
+from .usercode import check_arguments, is_reference
 
 
 def lower(value: Any) -> Any:
@@ -54,39 +51,6 @@ def ad_numbers(chosen: Iterable[str], ads: Sequence[str]) -> np.ndarray:
         raise InputError(f"there is no ad {missing}; {suggest(missing.args[0], ads)}") from None
 
 
-@dataclass
-class Inputs:
-    """The folder that paths are relative to, and what was read, so that a sweep reads it once."""
-
-    folder: Path = field(default_factory=Path.cwd)
-    hashes: dict[str, str] = field(default_factory=dict)
-    _made: dict[Hashable, Any] = field(default_factory=dict)
-
-    def once(self, key: Hashable, make: Callable[[], T]) -> T:
-        if key not in self._made:
-            self._made[key] = make()
-        return self._made[key]
-
-    def path(self, typed: str | Path) -> Path:
-        # Scenarios written on Windows travel.
-        path = self.folder / Path(str(typed).replace("\\", "/")).expanduser()
-        name = (
-            path.relative_to(self.folder) if path.is_relative_to(self.folder) else path
-        ).as_posix()
-        if name not in self.hashes and path.is_file():
-            self.hashes[name] = sha256(path)
-        return path
-
-    def code(self, reference: Any) -> Any:
-        """The object that `"file.py:Name"` refers to. An object stands for itself."""
-        if not isinstance(reference, str):
-            return reference
-        if not is_reference(reference):
-            raise InputError(f'{reference!r} names no code; write it as "file.py:Name"')
-        file, _, name = reference.rpartition(":")
-        return load_object(self.path(file), name, self.once)
-
-
 class Spec(BaseModel):
     model_config = ConfigDict(
         frozen=True,
@@ -116,9 +80,17 @@ class Spec(BaseModel):
             checked[key] = value
         return checked
 
+    def as_table(self) -> dict[str, Any]:
+        """Every key with its value, defaults included."""
+        own = {name: getattr(self, name) for name in type(self).model_fields}
+        return own | dict(sorted((self.model_extra or {}).items()))
+
     def identity(self) -> Any:
         """What decides the results: the values, with the content of files in place of paths."""
-        return [(name, getattr(self, name)) for name in type(self).model_fields]
+        return {
+            key: value.identity() if isinstance(value, Spec) else value
+            for key, value in self.as_table().items()
+        }
 
 
 class UserFunction(Spec):
@@ -140,8 +112,7 @@ class UserFunction(Spec):
         return self._function(*args, **self.model_extra or {})
 
     def identity(self) -> Any:
-        own = [pair for pair in super().identity() if pair[0] != "kind"]
-        return self._function, own, sorted((self.model_extra or {}).items())
+        return super().identity() | {"kind": self._function}
 
 
 def of_kind(

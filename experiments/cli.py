@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs, so that `--help` answers at once."""
 
+import atexit
+import gc
 import json
 import sys
 import warnings
@@ -119,6 +121,9 @@ def explore(
 
 
 def main() -> None:
+    # Imports make millions of lasting objects. Searching them for garbage would take a second.
+    gc.set_threshold(200_000, 50, 100)
+    atexit.register(gc.freeze)
     warnings.showwarning = _show_warning
     try:
         app()

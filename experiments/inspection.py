@@ -34,9 +34,8 @@ def inspect_network(path: Path, edges: str | None, ads: int) -> dict[str, Any]:
 def print_inspection(facts: dict[str, Any]) -> None:
     top = facts["most_followed"]
     say(f"Read {facts['users']:,} users and {facts['edges']:,} follow relations.")
-    say(
-        f"Dropped {facts['self_loops_dropped']:,} self-loops and {facts['repeats_dropped']:,} repeats.\n"
-    )
+    loops, repeats = facts["self_loops_dropped"], facts["repeats_dropped"]
+    say(f"Dropped {loops:,} self-loops and {repeats:,} repeated edges.\n")
     rows = [(user["id"], f"{user['followers']:,}") for user in top]
     print_table("Most followed", ["user", "followers"], rows, text=1)
     say(f"As influencers, these {len(top)} would reach {facts['share_reached']:.0%} of users.")

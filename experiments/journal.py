@@ -20,7 +20,9 @@ _APPLICATION_ID = int.from_bytes(b"adcs")
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE episodes (cell TEXT, episode INTEGER, outcome BLOB, PRIMARY KEY (cell, episode));
-CREATE TABLE curves (cell TEXT, episodes INTEGER, kept INTEGER, sums BLOB, PRIMARY KEY (cell, episodes));
+CREATE TABLE curves (
+    cell TEXT, episodes INTEGER, kept INTEGER, sums BLOB, PRIMARY KEY (cell, episodes)
+);
 CREATE TABLE files (name TEXT, sha256 TEXT, PRIMARY KEY (name, sha256));
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
@@ -82,7 +84,7 @@ class Journal:
 
 @contextmanager
 def open_journal(folder: Path) -> Iterator[Journal]:
-    """Open or start a folder's journal. Its lock, which dies with the process, guards the folder."""
+    """Open or start a journal. Its lock, which dies with the process, guards the folder."""
     path = folder / JOURNAL
     database = None
     try:

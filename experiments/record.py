@@ -13,6 +13,7 @@ from ..environments import Network
 from ..environments.fingerprint import sha256
 from ..environments.spec import Spec
 from .cell import Point
+from .excerpt import excerpt
 from .folder import Folder
 from .jobs import Failure
 from .results import FORMAT_VERSION, TABLES
@@ -37,7 +38,7 @@ def write_record(scenario: Scenario, folder: Folder, failures: Mapping[str, Fail
         "ranked_by": "clicks" if any(map(_agents_set_rates, scenario.points)) else "full_regret",
         "swept": [column_for(key) for key in scenario.sweep.labels],
         "scenario": {
-            **dict(first.setting),
+            **first.setting.as_table(),
             "episodes": first.episodes,
             "policies": policies,
             "users": users,
@@ -84,27 +85,22 @@ def _describe(point: Point) -> dict[str, Any]:
         "graph_is_redrawn": setting.network.is_redrawn,
         "ads": setting.ads,
         "epochs": setting.epochs,
-        "events": [{"epoch": event.epoch, "kind": dict(event)["kind"]} for event in setting.events],
+        "events": [
+            {"epoch": event.epoch, "kind": event.as_table()["kind"]} for event in setting.events
+        ],
     }
 
 
 def _picture(network: Network) -> dict[str, Any]:
-    """Enough to draw the network without its file: influencers, a sample of their followers, hubs."""
-    room = MOST_USERS_PICTURED
-    influencers = network.influencers[: room // 10]
-    audiences = [network.followers_of(user) for user in influencers]
-    share = min(1.0, 0.8 * room / max(1, sum(map(len, audiences))))
-    samples = [users[:: int(np.ceil(1 / share))] for users in audiences]
-    wanted = np.concatenate([influencers, *samples, network.most_followed(room)])
-    shown = np.array(list(dict.fromkeys(wanted.tolist()))[:room])
-    links = network.adjacency[shown][:, shown].tocoo()
+    """Enough to draw the network without its file."""
+    shown, edges = excerpt(network, MOST_USERS_PICTURED)
     sizes, users = np.unique(network.follower_counts, return_counts=True)
     return {
         "users": network.users,
         "ids": [network.ids[user] for user in shown],
         "is_influencer": network.is_influencer[shown],
         "followers": network.follower_counts[shown],
-        "edges": np.column_stack([links.row, links.col]),
+        "edges": edges,
         "users_by_follower_count": np.column_stack([sizes, users]),
     }
 
@@ -112,7 +108,7 @@ def _picture(network: Network) -> dict[str, Any]:
 def _plain(thing: Any) -> Any:
     """What JSON holds in place of an object."""
     if isinstance(thing, Spec):
-        return dict(thing)
+        return thing.as_table()
     if isinstance(thing, np.generic | np.ndarray) and thing.size <= 1_000_000:
         return thing.tolist()
     if isinstance(thing, Path):

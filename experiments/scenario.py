@@ -11,8 +11,9 @@ from pydantic import Field
 
 from ..environments import InputError, Setting
 from ..environments.errors import suggest
+from ..environments.inputs import Inputs
 from ..environments.memory import available_bytes
-from ..environments.spec import Inputs, Spec, as_key, errors_at, plain_errors
+from ..environments.spec import Spec, as_key, errors_at, plain_errors
 from ..policies.recipe import PolicyRecipe
 from .bundled import locate, read_tables
 from .cell import Cell, Point, Users
@@ -38,7 +39,7 @@ class _Study(Spec):
     """The keys of a scenario that do not describe the world."""
 
     title: str = ""
-    episodes: int = Field(100, ge=1, le=100_000_000)
+    episodes: int = Field(default=100, ge=1, le=100_000_000)
     policies: list[Any] = Field(min_length=1)
     users: dict[str, Any] | None = None
 

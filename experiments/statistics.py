@@ -30,7 +30,7 @@ class RunningMean:
 
 
 def mean_and_ci95(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Means along the first axis, and the half-widths of Student's intervals: NaN for one sample."""
+    """Means along the first axis, and half-widths of Student's intervals: NaN for one sample."""
     mean = samples.mean(axis=0)
     return mean, _half_width(((samples - mean) ** 2).sum(axis=0), len(samples))
 

@@ -142,7 +142,7 @@ def _compile(jobs: Jobs, pool: Workers, bar: Progress, seconds: float) -> bool:
 def _simulate(jobs: Jobs, pool: Workers, bar: Progress, seconds: float) -> bool:
     """Keep the workers busy until all is done, which gives True, or until the time runs out."""
     deadline = time.monotonic() + seconds
-    row = bar.add_task(f"Running {jobs.episodes:,} episodes", total=jobs.work, completed=jobs.done)
+    row = bar.add_task(f"Running {jobs.episodes:,} episodes", total=jobs.work)
     running: set[Future] = set()
     while time.monotonic() < deadline:
         capacity = pool.capacity()

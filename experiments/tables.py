@@ -60,7 +60,10 @@ def write_tables(scenario: Scenario, folder: Folder, failures: Mapping[str, Fail
         for _, at_point in itertools.groupby(enumerate(cells), lambda pair: pair[1].point):
             samples = {}
             for number, cell in at_point:
-                row = {"episodes": 0, **dict.fromkeys([*_BANDED, *MEASURES], np.nan)}
+                row: dict[str, Any] = {
+                    "episodes": 0,
+                    **dict.fromkeys([*_BANDED, *MEASURES], np.nan),
+                }
                 if cell.objection:
                     row |= {"status": NOT_APPLICABLE, "note": cell.objection}
                 elif failure := failures.get(cell.key):

@@ -46,7 +46,7 @@ class Parcel(NamedTuple):
     def open(self) -> list[Cell]:
         if self.engine != engine_version():
             raise InputError(
-                f"a worker has {PACKAGE} {engine_version()}, not {self.engine}; install the same one"
+                f"a worker has {PACKAGE} {engine_version()}, not {self.engine}; match them"
             )
         return cloudpickle.loads(self.content)
 

@@ -1,6 +1,5 @@
 """What the command line prints. Users' text is never read as markup."""
 
-import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -9,15 +8,12 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from .wording import MEASURE_NAMES, estimate, number
+
 if TYPE_CHECKING:
     from .results import Results
 
 MOST_ROWS = 200
-_TITLES = {
-    "full_regret": "Full regret",
-    "influencer_regret": "Influencer regret",
-    "clicks": "Clicks",
-}
 
 
 def say(text: str, error: bool = False) -> None:
@@ -44,30 +40,28 @@ def print_results(results: "Results") -> None:
     """A table for each measure that has published values, or else one for all measures."""
     rows: list[Any] = results.summary.head(MOST_ROWS).to_dict("records")
     keys = [*results.swept, "policy"]
-    published = [name for name in _TITLES if f"published_{name}" in results.summary]
-    for number, name in enumerate(published, 1):
+    published = [name for name in MEASURE_NAMES if f"published_{name}" in results.summary]
+    for position, name in enumerate(published, 1):
         body = [
-            [*map(row.get, keys), _estimate(row, name), _figure(row[f"published_{name}"])]
+            [*map(row.get, keys), _estimate(row, name), number(row[f"published_{name}"])]
             for row in rows
         ]
-        title = f"Table {number}: {_TITLES[name]}"
+        title = f"Table {position}: {MEASURE_NAMES[name]}"
         print_table(title, [*keys, "mean ± 95%", "paper"], body, len(keys))
     if not published:
         bound = ["bound"] if "bound" in results.summary else []
         body = [
             [
                 *map(row.get, keys),
-                *(_estimate(row, name) for name in _TITLES),
-                *(_figure(row[b]) for b in bound),
+                *(_estimate(row, name) for name in MEASURE_NAMES),
+                *(number(row[b]) for b in bound),
             ]
             for row in rows
         ]
         title = f"{results.study['title']} (means ± 95% intervals)"
-        print_table(title, [*keys, *_TITLES.values(), *bound], body, len(keys))
+        print_table(title, [*keys, *MEASURE_NAMES.values(), *bound], body, len(keys))
     if len(results.summary) > MOST_ROWS:
-        say(
-            f"These are the first {MOST_ROWS} of {len(results.summary):,} rows; summary.csv has all."
-        )
+        say(f"That was {MOST_ROWS} of {len(results.summary):,} rows; summary.csv has all.")
     notes = {
         (row["policy"], row.get(column)) for row in rows for column in ("note", "published_note")
     }
@@ -78,13 +72,7 @@ def print_results(results: "Results") -> None:
 def _estimate(row: Mapping[str, Any], measure: str) -> str:
     if row["status"] != "ok":
         return row["status"]
-    mean, width = row[measure], row[f"{measure}_ci95"]
-    return _figure(mean) if math.isnan(width) else f"{_figure(mean)} ± {_figure(width, like=mean)}"
-
-
-def _figure(value: float, like: float | None = None) -> str:
-    decimals = 0 if abs(value if like is None else like) >= 100 else 2
-    return "" if math.isnan(value) else f"{value:,.{decimals}f}"
+    return estimate(row[measure], row[f"{measure}_ci95"]).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _printable(text: str) -> str:

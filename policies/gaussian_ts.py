@@ -20,9 +20,9 @@ class HierarchicalTS(Policy):
     """
 
     prior_mean: Share = 0.5
-    ad_variance: Positive = 0.0533
-    user_variance: Positive = 0.00333
-    noise_variance: Positive = 0.25
+    ad_variance: Positive = 0.01
+    user_variance: Positive = 0.003
+    noise_variance: Positive = 0.03
 
     pair_bytes = 20
 
@@ -64,7 +64,7 @@ class RobustAggTS(Policy):
     refreshes their view of an ad only on seeing it.
     """
 
-    epsilon: Positive = 0.2
+    epsilon: Positive = 0.03
 
     pair_bytes = 28
 

@@ -23,8 +23,8 @@ class Laplacian(Policy):
     inverse of the precision's diagonal. The bonus is `sqrt(exploration * ln(epoch) * variance)`.
     """
 
-    smoothing: Positive = 10.0
-    exploration: NonNegative = 0.5
+    smoothing: Positive = 3.0
+    exploration: NonNegative = 0.3
     prior_mean: Share = 0.5
 
     pair_bytes = 24

@@ -9,7 +9,8 @@ from typing import Any
 from ..environments import InputError, World
 from ..environments.errors import suggest
 from ..environments.fingerprint import fingerprint, is_ours
-from ..environments.spec import Inputs, as_key
+from ..environments.inputs import Inputs
+from ..environments.spec import as_key
 from ..environments.usercode import check_arguments, is_reference
 from .catalogue import POLICIES
 from .policy import Policy
@@ -39,7 +40,7 @@ class PolicyRecipe:
         kind = source if isinstance(source, type) else type(source)
         if not issubclass(kind, Policy) or kind.choose is Policy.choose:
             raise InputError(
-                f"{kind.__name__} is not a policy; subclass adcascade.policies.Policy and define choose()"
+                f"{kind.__name__} is not a policy; subclass Policy and define choose()"
             )
         if source is not kind and table:
             raise InputError("a policy object has its parameters already; give its class instead")
@@ -48,7 +49,7 @@ class PolicyRecipe:
             table = {as_key(key): value for key, value in table.items()}
             check_arguments(kind, 0, table)
             made = kind(**table) if source is kind else source
-            source, table = kind, dataclasses.asdict(made)  # type: ignore[call-overload]
+            source, table = kind, dataclasses.asdict(made)
         elif source is kind:
             check_arguments(kind, 0, table)
         name = own["name"] if is_reference(own["name"]) else _NAMES.get(kind, kind.__name__)

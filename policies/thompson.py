@@ -45,6 +45,8 @@ class Thompson(Policy):
 
 @built_in
 class ThompsonN(Thompson):
-    """The graph-feedback paper's TS-N, which is `thompson` under that paper's name."""
+    """The graph-feedback paper's TS-N, which is `thompson` with the uniform prior."""
+
+    prior: Prior = UNIFORM_PRIOR
 
     per_user = True

@@ -20,9 +20,9 @@ class WarmStart(Policy):
     `mean + sqrt(exploration * ln(epoch) / count)`. Their own clicks soon outweigh the pool's bias.
     """
 
-    pooled_share: Share = 0.05
+    pooled_share: Share = 0.01
     pool_weight: Positive = 30.0
-    exploration: NonNegative = 0.05
+    exploration: NonNegative = 0.01
 
     pair_bytes = 24
 

@@ -10,7 +10,7 @@ from numba.extending import lower_builtin, models, register_model
 
 from .decorators import compiled
 
-_RETURNS = {
+_RETURNS: dict[type | None, Any] = {
     None: types.none,
     int: types.int64,
     float: types.float64,

@@ -5,6 +5,7 @@ import functools
 import operator
 import re
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -19,6 +20,8 @@ from .foreign import Callback
 from .lowering import GENERATOR, ObjectType, entry_point
 
 _NUMBERS = (int, float, np.integer, np.floating, np.bool_)
+_PYTHON_ONLY = {"start", "objection", "measures"}
+_type_of = functools.lru_cache(typed=True)(numba.typeof)
 _TYPES: dict[Any, ObjectType] = {}
 
 
@@ -30,13 +33,14 @@ class Mirror:
 
     def __init__(self, target: Any, known: dict[int, "Mirror"] | None = None) -> None:
         known = {} if known is None else known
+        self.type: ObjectType
         self.target = target
         self._values = list(vars(target).values())  # Also keeps the arrays alive.
         self._nested: list[Mirror] = []
         words: list[int] = []
         layout = []
         numbers = []
-        for name, value in (_class_constants(type(target)) | vars(target)).items():
+        for name, value in (_class_members(type(target)) | vars(target)).items():
             at = len(words)
             kind: Any
             if isinstance(value, np.ndarray):
@@ -73,7 +77,7 @@ class Mirror:
 
     def method(self, name: str, *examples: Any) -> Callable[..., Any]:
         """The compiled method, for arguments of the types of `examples`."""
-        kinds = tuple(type(example) for example in examples)
+        kinds = tuple(map(_type_of, examples))
         return functools.partial(_compile(self.type, name, kinds), self.address)
 
     def write_back(self) -> None:
@@ -100,7 +104,7 @@ def _generator_words(generator: np.random.Generator) -> list[int]:
     return [c.state_address, *(ctypes.cast(call, ctypes.c_void_p).value or 0 for call in calls)]
 
 
-def _class_constants(cls: type) -> dict[str, Any]:
+def _class_members(cls: type) -> dict[str, Any]:
     if is_ours(cls):
         return {}
     members = (item for base in reversed(cls.__mro__) for item in vars(base).items())
@@ -109,12 +113,20 @@ def _class_constants(cls: type) -> dict[str, Any]:
 
 def _object_type(cls: type, layout: tuple[tuple[str, Any, int], ...]) -> ObjectType:
     # A user may change a class or its globals at any time, as in a notebook.
-    key = (cls if is_ours(cls) else fingerprint(cls), layout)
+    key = (cls if is_ours(cls) else _compiled_code(cls), layout)
     if key not in _TYPES:
         fields = {name: (_numba_type(kind), at) for name, kind, at in layout}
-        version = fingerprint(cls, str(fields), source_digest(FOLDER))
+        version = fingerprint(key[0], str(fields), source_digest(FOLDER))
         _TYPES[key] = ObjectType(f"{cls.__name__}_{version}", cls, fields)
     return _TYPES[key]
+
+
+def _compiled_code(cls: type) -> str:
+    """A hash that leaves out the methods which only Python runs, and the data that they use."""
+    members = _class_members(cls).items()
+    methods = {name: m for name, m in members if isinstance(m, FunctionType | property)}
+    kept = {name: methods[name] for name in sorted(methods.keys() - _PYTHON_ONLY)}
+    return fingerprint(kept, vars(cls)["_check_bounds"])
 
 
 def _numba_type(kind: Any) -> Any:
@@ -125,9 +137,9 @@ def _numba_type(kind: Any) -> Any:
 
 
 @functools.cache
-def _compile(owner: ObjectType, name: str, kinds: tuple[type, ...]) -> Callable[..., Any]:
+def _compile(owner: ObjectType, name: str, kinds: tuple[Any, ...]) -> Callable[..., Any]:
     entry = cached(entry_point(owner, name), f"{owner.name}_{name}")
-    args = types.StarArgTuple.from_types([numba.typeof(kind()) for kind in kinds])
+    args = types.StarArgTuple.from_types(kinds)
     try:
         entry.compile((types.int64, args))
     except (NumbaError, UnsupportedBytecodeError) as error:

@@ -9,9 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...environments import Network, Setting
+from ..excerpt import excerpt
 from ..plots.curves import mark_events
 from ..plots.networks import Picture
-from ..plots.style import MEASURE_NAMES, Look, count_along, frame
+from ..plots.style import Look, count_along, frame
+from ..wording import MEASURE_NAMES
 from .watch import Frame
 
 MOST_USERS_DRAWN = 2500
@@ -20,14 +22,13 @@ SHARE_COLOURS = "viridis"
 
 
 class Map:
-    """The network or, where it is too large to draw, its influencers and most followed users."""
+    """The network or, where it is too large to draw, an excerpt of it."""
 
     def __init__(self, network: Network) -> None:
-        wanted = [*network.influencers, *network.most_followed(MOST_USERS_DRAWN)]
-        self.shown = shown = np.array(list(dict.fromkeys(wanted))[:MOST_USERS_DRAWN])
+        shown, edges = excerpt(network, MOST_USERS_DRAWN)
+        self.shown = shown
         self.places = np.full(network.users, -1)
         self.places[shown] = np.arange(len(shown))
-        edges = np.column_stack(network.adjacency[shown][:, shown].nonzero())
         ids = [network.ids[user] for user in shown]
         self.picture = Picture(ids, network.is_influencer[shown], edges)
 

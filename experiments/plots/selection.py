@@ -8,7 +8,8 @@ import pandas as pd
 
 from ...environments.errors import InputError, suggest
 from ..results import Results
-from .style import MEASURE_NAMES, as_text
+from ..wording import MEASURE_NAMES
+from .style import as_text
 
 At = Mapping[str, Any] | None
 

@@ -12,11 +12,6 @@ from ..results import FAILED, NOT_APPLICABLE
 
 MARKS = {FAILED: "failed", NOT_APPLICABLE: "n/a"}
 INK, GREY, FAINT = "#1c2430", "#66707d", "#e4e7eb"
-MEASURE_NAMES = {
-    "full_regret": "Full regret",
-    "influencer_regret": "Influencer regret",
-    "clicks": "Clicks",
-}
 # Okabe and Ito's colour-blind-safe palette, with Tol's wine for the yellow that white paper hides.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#000000", "#882255")
 _DASHES = ("-", "--", "-.", ":")

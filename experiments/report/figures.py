@@ -7,11 +7,11 @@ from matplotlib.axes import Axes
 
 from .. import plots
 from ..plots.selection import place_name, rows_at
-from ..plots.style import MARKS, MEASURE_NAMES, inches, literal
+from ..plots.style import MARKS, inches, literal
 from ..results import OK
+from ..wording import MEASURE_NAMES, count
 from .outline import MOST_PANELS, Outline, spread
 from .sheets import Sheet, finish, grid, panels
-from .wording import count
 
 MOST_CURVES = 100
 

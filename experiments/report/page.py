@@ -5,10 +5,11 @@ from pathlib import Path
 
 import jinja2
 
+from .. import wording
 from ..plots.selection import place_name
-from ..plots.style import MEASURE_NAMES, as_text, looks
+from ..plots.style import as_text, looks
 from ..results import FAILED, OK
-from . import wording
+from ..wording import MEASURE_NAMES
 from .influencers import MOST_INFLUENCERS, influencer_tables
 from .outline import Outline
 from .sheets import Sheet

@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 from .. import plots
 from ..plots.heat import MOST_TIMES_WORSE
 from ..plots.selection import place_name, values_of
-from ..plots.style import MEASURE_NAMES, count_along, count_by_ratios, literal
+from ..plots.style import count_along, count_by_ratios, literal
+from ..wording import MEASURE_NAMES
 from .figures import intervals
 from .outline import MOST_PANELS, Outline
 from .sheets import INCHES_WIDE, Sheet, finish, grid, panels

@@ -134,7 +134,8 @@ def test_a_copied_model_carries_on_alike(user_class):
     assert (copy.full_regret, copy.user(3).clicks) == (model.full_regret, model.user(3).clicks)
 
 
-def test_a_finished_model_is_freed():
-    model = weakref.ref(finished(epochs=2))
+def test_an_abandoned_model_is_freed():
+    assert AdNetworkModel(followers=2).agents.get("unique_id") == [1, 2, 3]
+    model = weakref.ref(AdNetworkModel())
     gc.collect()
     assert model() is None

@@ -1,3 +1,4 @@
+import importlib
 import math
 import pickle
 from types import SimpleNamespace
@@ -125,3 +126,15 @@ def test_a_copy_made_in_mid_run_ends_like_the_original():
     simulation.advance()
     copy.advance()
     assert totals(copy) == totals(simulation) == totals(simulate(Random(), epochs=50))
+
+
+def test_an_installed_module_that_uses_the_package_is_the_users_code(tmp_path, monkeypatch):
+    folder = tmp_path / "site-packages"
+    folder.mkdir()
+    source = (
+        "from adcascade.policies import compiled\n@compiled\nclass Mine:\n def f(self): return 4"
+    )
+    (folder / "installed_by_the_user.py").write_text(source)
+    monkeypatch.syspath_prepend(folder)
+    mirror = Mirror(importlib.import_module("installed_by_the_user").Mine())
+    assert mirror.method("f")() == 4

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 from scipy.stats import ttest_rel
 
-from adcascade.experiments import Scenario, run
+from adcascade.experiments import Scenario, run, wording
 from adcascade.experiments.keys import parse_assignment
-from adcascade.experiments.report import report_files, wording
+from adcascade.experiments.report import report_files
 from adcascade.experiments.report.outline import Outline, spread
 from adcascade.experiments.report.page import render_page
 from adcascade.policies import Policy

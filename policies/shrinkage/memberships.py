@@ -11,7 +11,7 @@ from ...environments.native import kernel
 MOST_POOLS_PER_USER = 16
 # Users of one tier share an estimate of how closely they resemble their pools. A tier is a
 # distance from the influencers, and the last is for users whom none reaches.
-INFLUENCERS, UNREACHED = 0, 4
+INFLUENCERS, NEAREST, UNREACHED = 0, 1, 4
 
 
 class Memberships(NamedTuple):
@@ -35,9 +35,9 @@ def memberships(network: Network) -> Memberships:
     shares[hops <= 0, 0] = 1
     _pass_down(*network.once(lineage), pools, shares, np.zeros(count + 1))
     held = shares > 0
-    offsets = np.concatenate([[0], held.sum(axis=1).cumsum()]).astype(np.uint64)
+    offsets = np.concatenate([[0], held.sum(axis=1).cumsum()]).astype(np.uint32)
     tier = np.where(hops < 0, UNREACHED, np.minimum(hops, UNREACHED - 1)).astype(np.uint8)
-    return Memberships(offsets, pools[held], shares[held], tier)
+    return Memberships(offsets, pools[held], shares[held].astype(float), tier)
 
 
 @kernel(forceinline=False)

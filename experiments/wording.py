@@ -1,4 +1,4 @@
-"""Numbers and commands, as the page writes them."""
+"""Numbers and commands, as the report and the terminal write them."""
 
 import json
 import math
@@ -7,6 +7,11 @@ from collections.abc import Mapping
 from typing import Any
 
 NOTHING = "\N{EN DASH}"
+MEASURE_NAMES = {
+    "full_regret": "Full regret",
+    "influencer_regret": "Influencer regret",
+    "clicks": "Clicks",
+}
 
 
 def number(value: float, like: float | None = None) -> str:

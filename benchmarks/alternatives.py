@@ -1,0 +1,120 @@
+"""UCB-UW on the paper's star, as a capable user would write it without adcascade.
+
+Each function takes rates of shape (episodes, users, ads), user 0 being the influencer, and returns
+how often each user was shown each ad. They count no regret as they go, which favours them.
+"""
+
+import math
+
+import mesa
+import numba
+import numpy as np
+
+UNTRIED = np.float32(1e9)
+
+
+@numba.njit(fastmath={"contract", "nnan", "ninf"}, error_model="numpy", inline="always")
+def _credit(count, earned, average, radius, user, ad, reward):
+    count[user, ad] += 1
+    earned[user, ad] += reward
+    average[user, ad] = earned[user, ad] / count[user, ad]
+    radius[user, ad] = np.float32(1) / np.sqrt(count[user, ad])
+
+
+@numba.njit(fastmath={"contract", "nnan", "ninf"}, error_model="numpy")
+def plain_numba(rates, epochs, rng):
+    shows = np.zeros(rates.shape, np.float32)
+    _, users, ads = rates.shape
+    index = np.empty(ads, np.float32)
+    order = index.view(np.int32)  # An integer maximum vectorises, and orders these floats too.
+    for episode in range(len(rates)):
+        rate = rates[episode]
+        count, earned, radius = np.zeros_like(rate), np.zeros_like(rate), np.zeros_like(rate)
+        average = np.full_like(rate, UNTRIED)
+        for epoch in range(1, epochs + 1):
+            optimism = np.float32(math.sqrt(math.log(epoch)))
+            for user in range(users - 1, -1, -1):
+                greatest = np.int32(0)
+                for ad in range(ads):
+                    index[ad] = average[user, ad] + optimism * radius[user, ad]
+                for ad in range(ads):
+                    greatest = max(greatest, order[ad])
+                chosen = 0
+                while order[chosen] != greatest:
+                    chosen += 1
+                shows[episode, user, chosen] += 1
+                reward = np.float32(rng.random() < rate[user, chosen])
+                if user == 0 and reward:
+                    for follower in range(1, users):
+                        also = np.float32(rng.random() < rate[follower, chosen])
+                        _credit(count, earned, average, radius, follower, chosen, also)
+                        reward += also
+                _credit(count, earned, average, radius, user, chosen, reward)
+    return shows
+
+
+def batched_numpy(rates, epochs, rng):
+    episodes, users, ads = rates.shape
+    rate = rates.reshape(-1)
+    count, earned, radius, shows, index = np.zeros((5, rate.size), np.float32)
+    average = np.full_like(rate, UNTRIED)
+    row_starts = ads * np.arange(episodes * users).reshape(episodes, users)
+
+    def toss(cells):
+        return (rng.random(cells.shape, np.float32) < rate.take(cells)).astype(np.float32)
+
+    def credit(cells, rewards):
+        counts, sums = count.take(cells) + 1, earned.take(cells) + rewards
+        count[cells], earned[cells] = counts, sums
+        average[cells], radius[cells] = sums / counts, 1 / np.sqrt(counts)
+
+    for epoch in range(1, epochs + 1):
+        np.multiply(radius, np.float32(math.sqrt(math.log(epoch))), out=index)
+        index += average
+        chosen = index.reshape(rates.shape).argmax(axis=2)
+        direct = row_starts + chosen
+        shows[direct] += 1
+        rewards = toss(direct)
+        spreading = np.flatnonzero(rewards[:, 0])
+        cascaded = row_starts[spreading, 1:] + chosen[spreading, :1]
+        echoes = toss(cascaded)
+        rewards[spreading, 0] += echoes.sum(axis=1)
+        credit(direct, rewards)
+        credit(cascaded, echoes)
+    return shows.reshape(rates.shape)
+
+
+class Viewer(mesa.Agent):
+    def __init__(self, model, rates):
+        super().__init__(model)
+        self.rates = rates
+        self.audience = ()
+        self.count, self.average, self.shows = np.zeros((3, len(rates)))
+
+    def choose(self, log_epoch):
+        ad = (self.average + np.sqrt(log_epoch / np.maximum(self.count, 1e-300))).argmax()
+        self.shows[ad] += 1
+        self.watch(ad)
+
+    def watch(self, ad):
+        reward = int(self.random.random() < self.rates[ad])
+        for viewer in self.audience if reward else ():
+            reward += viewer.watch(ad)
+        self.count[ad] += 1
+        self.average[ad] += (reward - self.average[ad]) / self.count[ad]
+        return reward
+
+
+def idiomatic_mesa(rates, epochs, rng):
+    shows = []
+    for table in rates:
+        model = mesa.Model(rng=int(rng.integers(2**32)))
+        influencer, *followers = (Viewer(model, row) for row in table)
+        influencer.audience = followers
+        crowd = model.agents.select(lambda viewer: not viewer.audience)
+        for epoch in range(1, epochs + 1):
+            log_epoch = math.log(epoch) or 1e-12
+            crowd.shuffle_do("choose", log_epoch)
+            influencer.choose(log_epoch)
+        shows.append([viewer.shows for viewer in (influencer, *followers)])
+    return np.array(shows)

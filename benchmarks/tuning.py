@@ -1,0 +1,78 @@
+"""Chooses the rivals' defaults, on seeds that no reported result uses.
+
+The score is the geometric mean of full regret over the worlds below. Each parameter in turn moves
+along its grid for as long as that lowers the score.
+"""
+
+import functools
+import statistics
+import sys
+
+from adcascade.environments import Setting, Simulation
+from adcascade.policies import POLICIES
+
+SEED = 1000
+STAR = {"epochs": 10_000, "ads": 100, "network": {"followers": 20}}
+WORLDS = [  # With the episodes of each.
+    (12, {"network": {"followers": 10}}),
+    (4, {"network": {"followers": 40}}),
+    (5, {"clicks": "independent"}),
+    (5, {"clicks": "smooth"}),
+    (5, {"clicks": {"noise": 0.3}}),
+    (5, {"clicks": {"low": 0.002, "high": 0.03}}),
+    (20, {"ads": 5}),
+    (50, {"epochs": 100}),
+    (3, {"epochs": 3000, "ads": 50, "network": {"kind": "communities", "followers": 100}}),
+    (
+        3,
+        {
+            "epochs": 500,
+            "ads": 20,
+            "network": {"kind": "scale-free", "users": 500, "influencers": 3},
+        },
+    ),
+]
+LADDER = [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300]
+MEANS = [0.1, 0.3, 0.5, 0.7, 0.9]
+GRIDS = {
+    "warm-start": {"pooled_share": LADDER[:7], "pool_weight": LADDER, "exploration": [0, *LADDER]},
+    "laplacian": {"smoothing": LADDER, "exploration": [0, *LADDER], "prior_mean": MEANS},
+    "hierarchical-ts": {
+        "noise_variance": [0.01, 0.03, 0.06, 0.12, 0.25],
+        "user_variance": LADDER,
+        "ad_variance": LADDER,
+        "prior_mean": MEANS,
+    },
+    "robustagg-ts": {"epsilon": LADDER[:8]},
+    "thompson": {"prior": [(size, size) for size in (0.5, 1, 2, 4, 8, 16, 32)]},
+}
+
+
+@functools.cache
+def score(name, *parameters):
+    def regret(setting, episode):
+        simulation = Simulation(setting.episode(episode), POLICIES[name](**dict(parameters)))
+        simulation.advance()
+        return simulation.ledger.totals[0]
+
+    settings = [(count, Setting.of(seed=SEED, **STAR | changes)) for count, changes in WORLDS]
+    return statistics.geometric_mean(
+        statistics.mean(regret(setting, episode) for episode in range(count))
+        for count, setting in settings
+    )
+
+
+def tune(name):
+    best, previous = {key: getattr(POLICIES[name](), key) for key in GRIDS[name]}, None
+    while best != previous:
+        previous = best
+        for key, grid in GRIDS[name].items():
+            at = grid.index(best[key])
+            nearby = [best | {key: value} for value in grid[max(at - 1, 0) : at + 2]]
+            best = min([best, *nearby], key=lambda trial: score(name, *trial.items()))
+    print(name, best, f"{score(name, *best.items()):,.0f}", flush=True)
+
+
+if __name__ == "__main__":
+    for policy in sys.argv[1:] or GRIDS:
+        tune(policy)
