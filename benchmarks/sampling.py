@@ -116,7 +116,7 @@ class DrawEveryAd(Policy):
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.rng = rng
         self.ads = world.ads
-        self.posteriors = np.ones((world.users, world.ads, 2))
+        self.posteriors = np.full((world.users, world.ads, 2), Thompson().prior)
 
     def choose(self, user: int, epoch: int) -> int:
         best, top = 0, -1.0

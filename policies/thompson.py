@@ -17,7 +17,7 @@ class Thompson(Policy):
     `(a, b)` of the Beta prior.
     """
 
-    prior: Prior = UNIFORM_PRIOR
+    prior: Prior = (8.0, 8.0)
 
     pair_bytes = 24
     per_user = True

@@ -22,7 +22,7 @@ class WarmStart(Policy):
 
     pooled_share: Share = 0.01
     pool_weight: Positive = 30.0
-    exploration: NonNegative = 0.01
+    exploration: NonNegative = 0.03
 
     pair_bytes = 24
 

@@ -9,12 +9,13 @@ from .beliefs import TINY, Beliefs
 from .memberships import INFLUENCERS, NEAREST, UNREACHED
 
 # Log-normal priors, each as a median and the standard deviation of the logarithm.
-LIKENESS = (11.0, 1.5)
+LIKENESS = (18.0, 1.2)
 INFLUENCER_LIKENESS = (20.0, 1.1)
 ODDS = (1.0, 3.0)
-SHAPE = (0.9, 1.0)
+SHAPE = (0.9, 0.6)
 # Regret is lower when pools are trusted more, and their prior less, than the fit says.
-TRUST_IN_POOLS, TRUST_IN_PRIOR = 2.0, 0.53
+# The first holds only where users are alike.
+EXTRA_TRUST_IN_POOLS, ALIKE, TRUST_IN_PRIOR = 1.2, 5.0, 0.53
 LONGEST_STEP = 0.7
 MOST_USERS, MOST_POOLS = 2000, 50
 
@@ -30,7 +31,7 @@ class Fit:
         self.beliefs = beliefs
         self.a = self.b = 1.5
         self.likeness = np.full(UNREACHED + 1, LIKENESS[0])
-        self.likeness[INFLUENCERS] *= 1 + 4 * INFLUENCER_LIKENESS[0]
+        self.likeness[INFLUENCERS] = self.prior_of_likeness(INFLUENCERS)[0]
         self.slope, self.information = np.zeros((2, UNREACHED + 1))
         beliefs.a, beliefs.b, beliefs.likeness[:] = self.a, self.b, self.likeness
 
@@ -46,7 +47,8 @@ class Fit:
             self.likeness[tier] = _step(
                 self.likeness[tier], self.slope[tier], self.information[tier], prior
             )
-            beliefs.likeness[tier] = TRUST_IN_POOLS * self.likeness[tier]
+            k = self.likeness[tier]
+            beliefs.likeness[tier] = k * (1 + EXTRA_TRUST_IN_POOLS * k / (k + ALIKE))
             self.slope[tier] = self.information[tier] = 0.0
         for _ in range(2):
             self.improve_prior_of_pools()
@@ -76,7 +78,7 @@ class Fit:
             # that is taken to be the influencer's taste.
             median, spread = INFLUENCER_LIKENESS
             in_common = self.likeness[NEAREST] / (self.a + self.b)
-            return self.likeness[NEAREST] * (1 + median * in_common), spread
+            return self.likeness[NEAREST] * (1 + median * in_common * in_common), spread
         level = self.a / (self.a + self.b)
         return LIKENESS[0] / (4 * level * (1 - level)), LIKENESS[1]
 

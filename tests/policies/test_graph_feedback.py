@@ -139,7 +139,7 @@ def test_a_policy_objects_only_where_it_cannot_apply(name, feedback, ads, reason
     [
         ("ids-lp", CLIQUES, None, 1, 5),
         ("ts-n", CLIQUES, None, 2, 2),
-        ("thompson", NONE, None, 2, 5),
+        ("ts-n", NONE, None, 2, 5),
         ("ids-n", LAST_REVEALS_ALL, None, 2, 5),
         ("ids-n", {"r": 1, "revealed": True}, 1.0, 2, 1),
         ("idsn-lp", HIDDEN, 0.25, 3, 2.5),
