@@ -8,24 +8,22 @@ from ...environments.native import compiled, kernel
 from .beliefs import TINY, Beliefs
 from .memberships import INFLUENCERS, NEAREST, UNREACHED
 
-# Log-normal priors, each as a median and the standard deviation of the logarithm.
+# Priors on logarithms, each as a median and a spread.
 LIKENESS = (18.0, 1.2)
 INFLUENCER_LIKENESS = (20.0, 1.1)
+CLOSEST_INFLUENCER = 100.0  # Any closer, and no evidence could show that one differs.
 ODDS = (1.0, 3.0)
 SHAPE = (0.9, 0.6)
 # Regret is lower when pools are trusted more, and their prior less, than the fit says.
 # The first holds only where users are alike.
-EXTRA_TRUST_IN_POOLS, ALIKE, TRUST_IN_PRIOR = 1.2, 5.0, 0.53
+EXTRA_TRUST_IN_POOLS, ALIKE, TRUST_IN_PRIOR = 1.1, 2.5, 0.53
 LONGEST_STEP = 0.7
 MOST_USERS, MOST_POOLS = 2000, 50
 
 
 @compiled
 class Fit:
-    """Takes a few scoring steps at each refit, from where the last one ended.
-
-    A step's length comes from the summed squares of the slopes, which estimate the information.
-    """
+    """Takes a step of Fisher scoring at each refit, from where the last one ended."""
 
     def __init__(self, beliefs: Beliefs) -> None:
         self.beliefs = beliefs
@@ -68,9 +66,9 @@ class Fit:
         rate = min(max((rate - doubt * kept * clicks) / rest, 0.05 * doubt), 1 - 0.05 * doubt)
         strength = 1 / (1 / self.likeness[tier] + doubt / rest)
         up, down = slopes(strength * rate, strength * (1 - rate), clicks, count)
-        slope = (up + down) * strength / self.likeness[tier]
-        self.slope[tier] += slope
-        self.information[tier] += slope * slope
+        part = strength / self.likeness[tier]
+        self.slope[tier] += part * (up + down)
+        self.information[tier] += part * part * _information(strength, count)
 
     def prior_of_likeness(self, tier: int) -> tuple[float, float]:
         if tier == INFLUENCERS:
@@ -78,7 +76,8 @@ class Fit:
             # that is taken to be the influencer's taste.
             median, spread = INFLUENCER_LIKENESS
             in_common = self.likeness[NEAREST] / (self.a + self.b)
-            return self.likeness[NEAREST] * (1 + median * in_common * in_common), spread
+            ratio = min(1 + median * in_common * in_common, CLOSEST_INFLUENCER)
+            return self.likeness[NEAREST] * ratio, spread
         level = self.a / (self.a + self.b)
         return LIKENESS[0] / (4 * level * (1 - level)), LIKENESS[1]
 
@@ -96,7 +95,7 @@ class Fit:
                     odds_slope += up * (1 - level) - down * level
                     odds_information += level * (1 - level) / (1 / count + 1 / (a + b))
                     shape_slope += up + down
-                    shape_information += (up + down) * (up + down)
+                    shape_information += _information(a + b, count + 1)
         odds = _step(a / b, odds_slope, odds_information, ODDS)
         shape = _step(a * b / (a + b), shape_slope, shape_information, SHAPE)
         self.a, self.b = shape * (1 + odds), shape * (1 + 1 / odds)
@@ -117,8 +116,14 @@ def _digamma_rise(x: float, by: float) -> float:
     return rise + (1 / (high * high) - 1 / (low * low)) / 24
 
 
+def _information(strength: float, count: float) -> float:
+    """Roughly the Fisher information on `log(strength)`, which comes from pairs of observations."""
+    return count * (count - 1) / (2 * (strength + count) * (strength + count))
+
+
 def _step(value: float, slope: float, information: float, prior: tuple[float, float]) -> float:
     median, spread = prior
-    precision = 1 / (spread * spread)
-    step = (slope - precision * math.log(value / median)) / (information + precision)
+    distance = math.log(value / median)
+    precision = 1 / (spread * spread + distance * distance / 4)  # Heavy tails yield to evidence.
+    step = (slope - precision * distance) / (information + precision)
     return value * math.exp(min(max(step, -LONGEST_STEP), LONGEST_STEP))

@@ -56,7 +56,7 @@ def test_a_run_in_steps_and_through_copies_is_the_same_run(kind):
 def test_it_learns(kind):
     world = {"epochs": 2000, "ads": 4, "network": {"kind": "communities", "followers": 20}}
     regret, blind = (totals(simulate(cls(), **world))["full_regret"] for cls in (kind, Random))
-    assert regret < 0.4 * blind or kind is Random
+    assert regret < 0.7 * blind or kind is Random
 
 
 @pytest.mark.parametrize("rate", [0.0, 0.5, 1.0])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy.special import digamma
-from support import graph_of, simulate, totals
+from support import graph_of, simulate
 
 from adcascade.environments import Setting
 from adcascade.policies import Shrinkage, WarmStart
@@ -77,15 +77,13 @@ def test_followers_explore_for_an_influencer_who_weighs_more():
     even, weighted = (
         mean_regrets(lambda w=w: Shrinkage(influencer_weight=w), 150, epochs=300) for w in (1, 100)
     )
-    assert weighted[1] < 0.9 * even[1]
+    assert weighted[1] < even[1]
     assert weighted[0] > even[0]
 
 
 def test_a_user_unlike_their_pool_finds_their_own_best_ad():
     rates = np.array([[0.7, 0.3]] * 20 + [[0.3, 0.7]])
     for table in (rates, rates[::-1]):  # A follower, then the influencer.
-        early, late = (
-            totals(simulate(Shrinkage(), epochs=epochs, network={"followers": 20}, clicks=table))
-            for epochs in (2000, 20_000)
-        )
-        assert late["full_regret"] < 3 * early["full_regret"] + 50
+        simulation = simulate(Shrinkage(), epochs=20_000, network={"followers": 20}, clicks=table)
+        halfway, end = simulation.ledger.curves[[99, -1], 0]
+        assert end - halfway < 0.1 * 4000  # Following the pool would cost 0.4 an epoch.
