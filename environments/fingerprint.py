@@ -1,12 +1,14 @@
 """Hashes of code and of what it reaches, so that no cache outlives an edit."""
 
+import dis
 import functools
 import hashlib
+import importlib.util
 import sys
 import sysconfig
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -37,8 +39,11 @@ def is_library(thing: Any) -> bool:
     file = getattr(module, "__file__", None)
     if not file:
         return name.partition(".")[0] in sys.stdlib_module_names
-    installed = file.startswith(_INSTALLED) or "site-packages" in file or "dist-packages" in file
-    return installed and not _imports_ours(module)
+    return _is_installed(file) and not _imports_ours(module)
+
+
+def _is_installed(file: str) -> bool:
+    return file.startswith(_INSTALLED) or "site-packages" in file or "dist-packages" in file
 
 
 @functools.cache
@@ -88,7 +93,7 @@ class Walk:
     def _add(self, thing: Any) -> None:
         if isinstance(thing, _PLAIN):
             self._hash.update(f"{thing!r};".encode())
-        elif isinstance(thing, tuple):
+        elif type(thing) is tuple:
             self._add(len(thing))
             for part in thing:
                 self._add(part)
@@ -107,17 +112,17 @@ class Walk:
         elif isinstance(thing, np.ndarray):
             cells = thing.tolist() if thing.dtype == object else _bytes_hash(thing.tobytes())
             yield from (str(thing.dtype), thing.shape, cells)
-        elif isinstance(thing, Mapping):
+        elif type(thing) in (dict, MappingProxyType):
             yield from thing.items()
         elif isinstance(thing, set | frozenset):
             yield from sorted(map(fingerprint, thing))
-        elif isinstance(thing, list):
+        elif type(thing) is list:
             yield from thing
         elif isinstance(thing, property | functools.cached_property):
             yield thing.fget if isinstance(thing, property) else thing.func
         elif isinstance(thing, MethodType):
             yield from (thing.__func__, thing.__self__)
-        elif callable(thing) and hasattr(thing, "__wrapped__"):
+        elif callable(thing) and hasattr(thing, "__wrapped__") and is_library(type(thing)):
             yield thing.__wrapped__
         else:
             yield type(thing)
@@ -137,9 +142,14 @@ class Walk:
                 yield from thing.__bases__
                 yield from sorted(_members(thing))
             elif isinstance(thing, FunctionType):
-                yield from (thing.__code__, thing.__defaults__, thing.__kwdefaults__)
+                yield from (thing.__code__, thing.__defaults__, thing.__kwdefaults__, vars(thing))
                 yield from (cell.cell_contents for cell in thing.__closure__ or ())
-                yield from _named(thing.__globals__, names_in(thing.__code__), ())
+                yield from _values(thing.__globals__, names_in(thing.__code__))
+                yield from () if is_ours(thing) else _imported_inside(thing.__code__)
+            elif is_ours(thing):
+                yield sha256(Path(thing.__file__))
+            else:
+                yield from _values(vars(thing), sorted(vars(thing)))
 
 
 def _members(cls: type) -> Iterator[tuple[str, Any]]:
@@ -149,14 +159,22 @@ def _members(cls: type) -> Iterator[tuple[str, Any]]:
             yield name, member
 
 
-def _named(space: dict[str, Any], names: list[str], within: tuple[ModuleType, ...]) -> Iterator:
-    """The values of `names` in a namespace, and in the user's modules that it leads to."""
-    for name in names:
-        if name in space and not name.startswith("__"):
-            value = space[name]
-            yield name, value
-            if isinstance(value, ModuleType) and not is_library(value) and value not in within:
-                yield from _named(vars(value), names, (*within, value))
+def _values(space: dict[str, Any], names: list[str]) -> Iterator[tuple[str, Any]]:
+    return ((name, space[name]) for name in names if name in space and not name.startswith("__"))
+
+
+def _imported_inside(code: CodeType) -> Iterator[ModuleType]:
+    """The user's modules that a function imports when it runs."""
+    if dis.opmap["IMPORT_NAME"] in code.co_code[::2]:
+        for step in dis.get_instructions(code):
+            if step.opname == "IMPORT_NAME" and step.argval:
+                spec = importlib.util.find_spec(step.argval.partition(".")[0])
+                place = spec and (spec.origin or str(spec.submodule_search_locations))
+                if place and "/" in Path(place).as_posix() and not _is_installed(place):
+                    yield importlib.import_module(step.argval)
+    for part in code.co_consts:
+        if isinstance(part, CodeType):
+            yield from _imported_inside(part)
 
 
 def _state(thing: Any) -> tuple[Any, ...]:

@@ -64,10 +64,15 @@ def _run_file(path: Path) -> ModuleType:
         raise InputError(f"{path.name}{place}: {type(error).__name__}: {error}") from error
     finally:
         sys.dont_write_bytecode = bytecode
+        for name in [name for name in set(sys.modules) - before if _lies_in(path.parent, name)]:
+            del sys.modules[name]
         sys.path.remove(str(path.parent))
-        for name in set(sys.modules) - before:
-            loaded = sys.modules[name]
-            beside = (getattr(loaded, "__file__", None) or "").startswith(str(path.parent))
-            if beside and not is_library(loaded) and not is_ours(loaded):
-                del sys.modules[name]
     return module
+
+
+def _lies_in(folder: Path, name: str) -> bool:
+    module = sys.modules[name]
+    members = getattr(module, "__dict__", {})
+    places = [members.get("__file__") or "", *members.get("__path__", ())]
+    is_there = any(Path(place).is_relative_to(folder) for place in places)
+    return is_there and not is_library(module) and not is_ours(module)

@@ -57,6 +57,8 @@ class Folder:
 
 @contextmanager
 def open_folder(path: Path) -> Iterator[Folder]:
+    if path.is_file():
+        raise InputError(f"{path} is a file; results need a folder")
     try:
         if not (path / JOURNAL).exists() and b'"adcascade"' not in _record(path):
             for name in FILES:

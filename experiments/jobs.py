@@ -41,32 +41,46 @@ class Report(NamedTuple):
 
 @dataclass
 class Job:
-    """A cell that lacks episodes. Its curves are kept at each number of episodes in `goals`."""
+    """The episodes of one cell's key, which several cells may want in different numbers."""
 
     cell: Cell
-    goals: set[int]
-    start: int
-    sent: int
+    saved: dict[int, int] = field(default_factory=dict)
+    """For each number of episodes wanted, how many the journal had at the outset."""
+    start: int = 0
+    sent: int = 0
+    end: int = 0
     early: dict[int, Outcome] = field(default_factory=dict)
+
+    def plan(self) -> bool:
+        """Settle the episodes to compute, and say whether there are any."""
+        lacking = {goal: count for goal, count in self.saved.items() if count < goal}
+        self.start = self.sent = min(lacking.values(), default=0)
+        self.end = max(lacking, default=0)
+        return bool(lacking)
 
 
 class Jobs:
     def __init__(self, cells: Iterable[Cell], journal: Journal) -> None:
         self.journal = journal
-        self.failures: dict[str, Failure] = {}
+        self._failures: dict[str, Failure] = {}
+        self._cells = list(cells)
         wanted: dict[str, Job] = {}
-        for cell in cells:
-            goal = cell.point.episodes
-            if not cell.objection and (saved := journal.curves(cell.key, goal).count) < goal:
-                job = wanted.setdefault(cell.key, Job(cell, set(), saved, saved))
-                job.goals.add(goal)
-                job.start = job.sent = min(job.start, saved)
-        self.all = list(wanted.values())
-        self.episodes = sum(max(job.goals) - job.start for job in self.all)
-        self.work = sum((max(job.goals) - job.start) * job.cell.work for job in self.all)
+        for cell in self._cells:
+            if not cell.objection:
+                goal = cell.point.episodes
+                job = wanted.setdefault(cell.key, Job(cell))
+                job.saved[goal] = journal.curves(cell.key, goal).count
+        self.all = [job for job in wanted.values() if job.plan()]
+        self.episodes = sum(job.end - job.start for job in self.all)
+        self.work = sum((job.end - job.start) * job.cell.work for job in self.all)
         self.done = 0.0
         self._waiting = deque(range(len(self.all)))
         self._pace: dict[str, float] = {}
+
+    def failures(self) -> dict[Cell, Failure]:
+        """The cells that lack an episode because it failed."""
+        found = ((cell, self._failures.get(cell.key)) for cell in self._cells)
+        return {cell: f for cell, f in found if f and f.episode < cell.point.episodes}
 
     def next_task(self) -> list[Slice]:
         """A share of a long cell, or many short cells. Empty once all has been handed out."""
@@ -74,8 +88,8 @@ class Jobs:
         seconds = SECONDS_PER_TASK
         while self._waiting:
             job = self.all[self._waiting[0]]
-            left = max(job.goals) - job.sent
-            if not left or job.cell.key in self.failures:
+            left = job.end - job.sent
+            if not left or job.cell.key in self._failures:
                 self._waiting.popleft()
                 continue
             each = job.cell.work * self._pace.get(
@@ -97,7 +111,9 @@ class Jobs:
             job.early.update(zip(episodes, outcomes, strict=False))
             self._save_in_order(job)
             if failure:
-                self.failures[job.cell.key] = min(failure, self.failures.get(job.cell.key, failure))
+                self._failures[job.cell.key] = min(
+                    failure, self._failures.get(job.cell.key, failure)
+                )
             else:
                 self._pace[job.cell.policy.name] = (
                     max(seconds, 1e-6) / len(episodes) / job.cell.work
@@ -110,9 +126,10 @@ class Jobs:
             return
         key, saved = job.cell.key, job.start
         curves = self.journal.curves(key, saved)
+        replaced = 0 if saved in job.saved else saved
         while outcome := job.early.pop(curves.count, None):
             self.journal.add_episode(key, curves.count, outcome[:3])
             curves.add(outcome.curves)
-            if curves.count in job.goals or curves.count not in job.early:
-                self.journal.save_curves(key, curves, curves.count in job.goals, replaces=saved)
+            if curves.count in job.saved or curves.count not in job.early:
+                self.journal.save_curves(key, curves, curves.count in job.saved, replaces=replaced)
         job.start = curves.count

@@ -113,4 +113,4 @@ def _explain(error: Exception, path: Path) -> str:
         return (
             f"cannot write {path} ({error}); free some space or check permissions, then run again"
         )
-    return f"{path} is damaged ({error}); move it away to compute the study afresh"
+    return f"{path} is damaged ({error}); move it away. The tables stay, but a run starts afresh"

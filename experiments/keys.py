@@ -36,7 +36,12 @@ def _assign(container: Any, steps: list[str], value: Any, name: str) -> Any:
     if name == "sweep":  # Its keys have dots of their own.
         steps = [".".join(steps).strip("\"'")]
     step = steps[0] if steps[0] in container else find(container, steps[0]) or steps[0]
-    return {**container, step: _assign(container.get(step, {}), steps[1:], value, as_key(step))}
+    return {
+        **container,
+        step: _assign(
+            container.get(step, [] if step == "events" else {}), steps[1:], value, as_key(step)
+        ),
+    }
 
 
 def _position(items: Any, steps: list[str], name: str) -> tuple[int, list[str]]:
@@ -47,8 +52,8 @@ def _position(items: Any, steps: list[str], name: str) -> tuple[int, list[str]]:
             return list(map(as_key, labels)).index(typed), steps[length:]
     if steps[0].isdecimal() and int(steps[0]) < len(items):
         return int(steps[0]), steps[1:]
-    known = labels or map(str, range(len(items)))
-    raise InputError(f"{name} has no entry {steps[0]!r}; {suggest(steps[0], known)}")
+    fix = suggest(steps[0], labels or map(str, range(len(items)))) if items else "it is empty"
+    raise InputError(f"{name} has no entry {steps[0]!r}; {fix}")
 
 
 def find(table: Mapping[str, Any], key: str) -> str | None:

@@ -12,7 +12,7 @@ import numpy as np
 from ..environments import Network
 from ..environments.fingerprint import sha256
 from ..environments.spec import Spec
-from .cell import Point
+from .cell import Cell, Point
 from .excerpt import excerpt
 from .folder import Folder
 from .jobs import Failure
@@ -24,7 +24,7 @@ PACKAGES = ("adcascade", "mesa", "networkx", "numba", "numpy", "pandas", "scipy"
 MOST_USERS_PICTURED = 400
 
 
-def write_record(scenario: Scenario, folder: Folder, failures: Mapping[str, Failure]) -> None:
+def write_record(scenario: Scenario, folder: Folder, failures: Mapping[Cell, Failure]) -> None:
     first = scenario.cells[0].point
     policies = [
         {"name": cell.policy.name, "label": cell.policy.label, **cell.policy.parameters}
@@ -55,8 +55,7 @@ def write_record(scenario: Scenario, folder: Folder, failures: Mapping[str, Fail
         "tables": {name: sha256(folder.path / f"{name}.parquet") for name in TABLES},
         "failures": [
             {"policy": cell.policy.label, "point": cell.point.values, **failure._asdict()}
-            for cell in scenario.cells
-            if (failure := failures.get(cell.key))
+            for cell, failure in failures.items()
         ],
         "points": [_describe(point) for point in scenario.points],
         "network": _picture(first.setting.network.sample),

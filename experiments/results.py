@@ -21,6 +21,8 @@ FILES = (
     "comparisons.csv",
     *(f"{table}.parquet" for table in TABLES),
 )
+RECORD_KEYS = {"title", "ranked_by", "swept", "scenario", "source", "inputs", "versions"}
+RECORD_KEYS |= {"tables", "failures", "points", "network"}
 # Values of the summary's `status`.
 OK, FAILED, NOT_APPLICABLE = "ok", "failed", "not applicable"
 
@@ -58,6 +60,8 @@ class Results:
         except (ValueError, KeyError, TypeError) as error:
             raise _damaged(folder / "study.json") from error
         check_version(version, folder)
+        if not study.keys() >= RECORD_KEYS:
+            raise _damaged(folder / "study.json")
         return cls(folder, study)
 
     @property

@@ -17,8 +17,8 @@ from ..environments.spec import Spec, as_key, errors_at, plain_errors
 from ..policies.recipe import PolicyRecipe
 from .bundled import locate, read_tables
 from .cell import Cell, Point, Users
-from .keys import assign, find, flatten, is_within
-from .sweep import Sweep, check_size
+from .keys import assign, find, is_within
+from .sweep import Sweep, check_size, with_key_set
 
 T = TypeVar("T")
 
@@ -33,6 +33,10 @@ class Published(Spec):
     full_regret: float | None = None
     influencer_regret: float | None = None
     note: str = ""
+
+
+class _Papers(Spec):
+    published: list[Published]
 
 
 class _Study(Spec):
@@ -66,8 +70,7 @@ class Scenario:
         self.overrides: dict[str, Any] = {}
         self.inputs = Inputs(Path(folder).absolute())
         self.tables = tables = _with_known_keys(tables)
-        with errors_at("published"), plain_errors():
-            self.published = [Published.model_validate(row) for row in tables.get("published", [])]
+        self.published = _published(tables)
         self.sweep = Sweep(tables.get("sweep", {}))
         self.points: list[Point] = []
         self.cells: list[Cell] = []
@@ -89,6 +92,8 @@ class Scenario:
         tables = _with_known_keys(tables)
         for key, value in overrides.items():
             tables = _overridden(tables, key, value)
+        if not text.strip():
+            raise InputError(f"{path.name} is empty; `adcascade show ads-paper` prints an example")
         loaded = cls(path.parent, **tables)
         loaded.name, loaded.source, loaded.overrides = str(scenario), text, overrides
         return loaded
@@ -174,19 +179,22 @@ def _with_known_keys(tables: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _overridden(tables: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
-    sweep = flatten(tables["sweep"]) if isinstance(tables.get("sweep"), Mapping) else {}
-    if sweep:
-        kept = {swept: values for swept, values in sweep.items() if not is_within(swept, key)}
-        tables = {**tables, "sweep": kept}
-    if "published" in tables and as_key(key) not in ("episodes", "seed", "title", "policies"):
+    if is_within(key, "sweep"):
+        return assign(tables | {"sweep": Sweep(tables.get("sweep", {})).values}, key, value)
+    changed = tables | {"sweep": with_key_set(tables.get("sweep", {}), key, value)}
+    if as_key(key) not in ("episodes", "seed", "title", "policies"):
         # A paper's values hold for its own world only.
-        rows = [row for row in tables["published"] if row.get("at", {}).get(key, ...) == value]
-        if not is_within(key, "sweep"):
-            ended = [
-                {**row, "at": {k: v for k, v in row["at"].items() if k != key}} for row in rows
-            ]
-            tables = {**tables, "published": ended}
-    return _with_known_keys(assign(tables, key, value))
+        rows = [row for row in _published(tables) if row.at.get(key, ...) == value]
+        changed["published"] = [
+            row.as_table() | {"at": {k: v for k, v in row.at.items() if k != key}} for row in rows
+        ]
+    tidied = {name: entry for name, entry in changed.items() if entry or name in tables}
+    return _with_known_keys(assign(tidied, key, value))
+
+
+def _published(tables: Mapping[str, Any]) -> list[Published]:
+    with plain_errors():
+        return _Papers.model_validate({"published": tables.get("published", [])}).published
 
 
 def _hashable(value: Any) -> Any:

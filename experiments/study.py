@@ -7,6 +7,7 @@ import time
 import warnings
 import weakref
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -61,27 +62,30 @@ def run(
 
     A policy that raises fails its own cell only. That gives a warning, and `Results.failures`.
     """
-    if not isinstance(scenario, Scenario):
+    if isinstance(scenario, str | Path):
         scenario = Scenario.load(scenario)
-    if workers is not None and (workers < 1 or scheduler is not None):
-        raise InputError(f"workers = {workers} is impossible; give 1 or more, and no scheduler")
+    elif not isinstance(scenario, Scenario):
+        raise InputError(f"cannot run a {type(scenario).__name__}; pass Scenario(**keys)")
+    is_count = isinstance(workers, Integral) and workers >= 1
+    if workers is not None and (not is_count or scheduler is not None):
+        raise InputError(f"workers = {workers!r} is impossible; give 1 or more, and no scheduler")
     path = Path(tempfile.mkdtemp(prefix="adcascade-") if out is None else out)
     with open_folder(path) as folder, _progress_bar(progress) as bar:
         jobs = Jobs(scenario.cells, folder.journal)
         if jobs.all:
             _compute(jobs, workers, scheduler, bar)
+        failures = jobs.failures()
         bar.add_task("Writing results", total=None)
-        write_tables(scenario, folder, jobs.failures)
-        write_record(scenario, folder, jobs.failures)
+        write_tables(scenario, folder, failures)
+        write_record(scenario, folder, failures)
         results = Results.load(path)
         if out is None:
             weakref.finalize(results, shutil.rmtree, path, ignore_errors=True)
         else:
             _write_report(results, folder)
-    for cell in scenario.cells:
-        if failure := jobs.failures.get(cell.key):
-            message = f"{cell.name} failed in episode {failure.episode}:\n{failure.traceback}"
-            warnings.warn(message, stacklevel=2)
+    for cell, failure in failures.items():
+        message = f"{cell.name} failed in episode {failure.episode}:\n{failure.traceback}"
+        warnings.warn(message, stacklevel=2)
     return results
 
 

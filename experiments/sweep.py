@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..environments import InputError
+from ..environments.spec import as_key
 from .keys import assign, flatten, is_within
 
 MOST_CELLS = 100_000
@@ -23,6 +24,7 @@ class Sweep:
         if not isinstance(table, Mapping):
             raise InputError('sweep must be a table, as in [sweep] "network.followers" = [10, 20]')
         self.values = {key: _listed(key, values) for key, values in flatten(table).items()}
+        _check_clashes(self.values)
         self.size = math.prod(map(len, self.values.values()))
         check_size(self.size)
         self.labels = {key: _labels(key, values) for key, values in self.values.items()}
@@ -44,6 +46,30 @@ class Sweep:
             yield {key: self.labels[key][index[key]] for key in keys}, varied
 
 
+def with_key_set(sweep: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:
+    """The sweep, changed so that `key` has `value` at every point."""
+
+    def in_case(case: Mapping[str, Any]) -> Mapping[str, Any]:
+        if not any(is_within(inner, key) or is_within(key, inner) for inner in case):
+            return case
+        return {inner: entry for inner, entry in case.items() if not is_within(inner, key)} | {
+            key: value
+        }
+
+    changed = {}
+    for swept, values in Sweep(sweep).values.items():
+        if is_within(swept, key):
+            continue
+        if swept == CASE:
+            values = [in_case(case) for case in values]
+        elif is_within(key, swept):
+            name = as_key(swept).rpartition(".")[2]
+            inner = name + key[len(swept) :]
+            values = [assign({name: entry}, inner, value)[name] for entry in values]
+        changed[swept] = values
+    return changed
+
+
 def check_size(cells: int) -> None:
     if cells > MOST_CELLS:
         raise InputError(
@@ -52,12 +78,23 @@ def check_size(cells: int) -> None:
 
 
 def _listed(key: str, values: Any) -> list[Any]:
-    if not isinstance(values, list | tuple | range | np.ndarray) or not len(values):
+    if isinstance(values, np.ndarray):
+        values = values.tolist()
+    if not isinstance(values, list | tuple | range) or not values:
         raise InputError(f"sweep.{key} needs a list of values, as in [10, 20]")
-    check_size(len(values))
+    if len(values[: MOST_CELLS + 1]) > MOST_CELLS:
+        raise InputError(f"sweep.{key} has over {MOST_CELLS:,} values; drop some")
     if key == CASE and not all(isinstance(value, Mapping) for value in values):
         raise InputError('sweep.case needs tables, as in { label = "few ads", ads = 5 }')
-    return values.tolist() if isinstance(values, np.ndarray) else list(values)
+    return list(values)
+
+
+def _check_clashes(sweep: dict[str, list[Any]]) -> None:
+    """Refuse a key that another would overwrite, since its column would then be a lie."""
+    in_cases = {key for case in sweep.get(CASE, []) for key in case}
+    for key, count in Counter(map(as_key, sweep)).items():
+        if count > 1 or any(is_within(inner, key) for inner in in_cases):
+            raise InputError(f"the sweep sets {key} twice; keep one")
 
 
 def _labels(key: str, values: list[Any]) -> list[Any]:

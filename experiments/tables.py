@@ -43,7 +43,7 @@ def column_for(key: str) -> str:
     return f"{key}_setting" if key in ("clicks", "episodes") else key
 
 
-def write_tables(scenario: Scenario, folder: Folder, failures: Mapping[str, Failure]) -> None:
+def write_tables(scenario: Scenario, folder: Folder, failures: Mapping[Cell, Failure]) -> None:
     cells = scenario.cells
     index = pa.table(
         {
@@ -66,7 +66,7 @@ def write_tables(scenario: Scenario, folder: Folder, failures: Mapping[str, Fail
                 }
                 if cell.objection:
                     row |= {"status": NOT_APPLICABLE, "note": cell.objection}
-                elif failure := failures.get(cell.key):
+                elif failure := failures.get(cell):
                     row |= {"status": FAILED, "note": f"episode {failure.episode}: {failure.error}"}
                 else:
                     samples[number], measured = _add_cell(cell, number, folder, tables)

@@ -35,7 +35,7 @@ class Mirror:
         known = {} if known is None else known
         self.type: ObjectType
         self.target = target
-        self._values = list(vars(target).values())  # Also keeps the arrays alive.
+        self._values = dict(vars(target))  # Also keeps the arrays alive.
         self._nested: list[Mirror] = []
         words: list[int] = []
         layout = []
@@ -86,15 +86,15 @@ class Mirror:
             self._written = table
             for name, slot in self._numbers:
                 keeps_type = isinstance(getattr(self.target, name), np.generic)
-                vars(self.target)[name] = slot[0] if keeps_type else slot.item(0)
-            self._values = list(vars(self.target).values())
+                value = slot[0] if keeps_type else slot.item(0)
+                vars(self.target)[name] = self._values[name] = value
         for nested in self._nested:
             nested.write_back()
 
     def is_current(self) -> bool:
         """False once Python code has assigned to an attribute of the object."""
-        values = vars(self.target).values()
-        same = len(values) == len(self._values) and all(map(operator.is_, values, self._values))
+        now, then = vars(self.target).values(), self._values.values()
+        same = len(now) == len(then) and all(map(operator.is_, now, then))
         return same and all(map(Mirror.is_current, self._nested))
 
 

@@ -1,6 +1,5 @@
 """Operations that Numba lacks."""
 
-import operator
 from typing import Any
 
 import numpy as np
@@ -10,15 +9,14 @@ from numba.extending import intrinsic, overload
 
 from ..errors import PolicyError
 
+_WHOLE = (int, np.integer, np.bool_)
+
 
 def whole_number(choice: Any) -> int:
     """A policy's choice as an `int`. Anything else is an error, in Python and compiled code."""
-    if type(choice) is int and 0 <= choice < 2**63:
-        return choice
-    try:
-        return int(np.int64(operator.index(choice)))
-    except (TypeError, OverflowError):
-        raise PolicyError(f"choose() returned {choice!r}; return an ad's number") from None
+    if isinstance(choice, _WHOLE) and -(2**63) <= (ad := int(choice)) < 2**63:
+        return ad
+    raise PolicyError(f"choose() returned {choice!r}; return an ad's number")
 
 
 @overload(whole_number, jit_options={"forceinline": True}, strict=False)

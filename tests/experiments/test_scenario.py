@@ -45,6 +45,9 @@ PAUSE = {"epoch": 1, "kind": "pause"}
         ({"clicks": [[0.5]] * 11, "ads": 2}, "the rate table has 1"),
         ({"users": {"wear": 1}}, "the agent class is missing"),
         ({"sweep": {"ads": [2, 0]}}, "at ads = 0: ads = 0 is impossible"),
+        ({"sweep": {"ads": [3], "case": [{"ads": 7}]}}, "sets ads twice"),
+        ({"sweep": {"ads": range(1, 10**30)}}, "over 100,000 values"),
+        ({"published": {"policy": "x"}}, "it should be a valid list"),
         ({"sweep": {"ads": 2}}, "needs a list"),
         ({"sweep": {"ads": [2, 2]}}, "has 2 twice"),
         ({"sweep": {"policies.ucb.c": [1]}}, "policies has no entry 'ucb'"),
@@ -131,3 +134,17 @@ def test_setting_a_swept_key_ends_its_sweep_and_published_values_follow():
 )
 def test_assignments(text, value):
     assert parse_assignment(text) == ("a.b", value)
+
+
+@pytest.mark.parametrize(
+    "sweep",
+    [
+        'clicks = ["inherit", { low = 0.2 }]',
+        'case = [{ label = "a", "clicks.noise" = 0.3 }, { label = "b", clicks = { low = 0.2 } }]',
+    ],
+)
+def test_a_set_key_holds_at_every_point(sweep, tmp_path):
+    (tmp_path / "s.toml").write_text(f"[sweep]\n{sweep}")
+    scenario = Scenario.load(tmp_path / "s.toml", **{"clicks.noise": 0})
+    clicks = [point.setting.clicks for point in scenario.points]
+    assert [(rule.low, rule.noise) for rule in clicks] == [(0.1, 0), (0.2, 0)]

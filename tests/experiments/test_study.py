@@ -221,3 +221,15 @@ def test_results_stored_in_format_1_open_whole():
     means = results.episodes.groupby([*results.swept, "policy"], sort=False).full_regret.mean()
     np.testing.assert_allclose(means, results.summary.full_regret)
     assert len(Scenario.load(folder / "scenario.toml").cells) == 4
+
+
+def test_a_late_failure_spares_a_shorter_cell_and_the_study_resumes(tmp_path, monkeypatch):
+    original = Cell.run
+    with monkeypatch.context() as patch:
+        patch.setattr(Cell, "run", lambda cell, n: original(cell, n) if n < 2 else 1 / 0)
+        with pytest.warns(UserWarning, match="episode 2"):
+            study(tmp_path)
+        with pytest.warns(UserWarning, match="episode 2"):
+            summary = study(tmp_path, sweep={"episodes": [2, 4]}).summary
+    assert summary.status.tolist() == ["ok", "failed"]
+    assert_same(study(tmp_path, sweep={"episodes": [2, 4]}), study(sweep={"episodes": [2, 4]}))
