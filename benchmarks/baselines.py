@@ -17,7 +17,7 @@ from adcascade.agents import AdNetworkModel, User
 from adcascade.environments import Setting, Simulation
 from adcascade.policies import DIRECT, POLICIES, Policy
 
-ROUNDS = 7
+ROUNDS = 5
 STAR = Setting.of(epochs=10_000, ads=100, network={"followers": 40})
 Tired = runpy.run_path(str(Path(__file__).parents[1] / "examples/fatigue.py"))["Tired"]
 
