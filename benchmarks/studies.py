@@ -5,10 +5,12 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import psutil
 
-from adcascade.experiments import Scenario
+from adcascade.experiments import Scenario, run
+from adcascade.experiments.cell import Cell
 
 ADCASCADE = Path(sys.executable).with_name("adcascade")
 TINY = ["episodes=2", "epochs=10", "ads=3", "network={followers=2}", "policies=['ucb-uw','random']"]
@@ -38,9 +40,26 @@ def paper(title, *changes, workers=None):
     return measure(title, "run", "ads-paper", *options)
 
 
+def overhead():
+    """The share of a study, up to its finished tables, that is spent outside episodes."""
+    scenario, run_episode, inside = Scenario.load("ads-paper", episodes=200), Cell.run, []
+
+    def timed(cell, episode):
+        started = time.perf_counter()
+        outcome = run_episode(cell, episode)
+        inside.append(time.perf_counter() - started)
+        return outcome
+
+    started = time.perf_counter()
+    with mock.patch.object(Cell, "run", timed):
+        run(scenario, workers=1, progress=False)
+    return 1 - sum(inside) / (time.perf_counter() - started)
+
+
 def main():
     measure("--help", "--help")
     paper("compiling, if the cache is cold", "episodes=2")
+    paper("the same", *TINY)
     paper("a tiny scenario, with its report", *TINY)
     grid = f"sweep={{seed={list(range(100))}, ads={list(range(2, 52))}}}"
     paper("10,000 tiny cells", *TINY, grid)
@@ -48,15 +67,8 @@ def main():
         for size in (small, 10 * small):
             paper(f"{size:,} {key}", *TINY, f"{key}={size}", workers=1)
     two, one = (paper(f"the ads paper, {count} worker(s)", workers=count) for count in (2, 1))
-    cells, started = Scenario.load("ads-paper").cells, time.perf_counter()
-    for cell in cells:
-        for episode in range(cell.point.episodes):
-            cell.run(episode)
-    bare = time.perf_counter() - started
-    print(f"{'its episodes alone':40}{bare:8.2f} s")
-    print(
-        f"two workers are {one / two:.2f}x one; all else adds {one / bare - 1:.1%} to the episodes"
-    )
+    print(f"two workers are {one / two:.2f}x as fast as one")
+    print(f"scheduling and saving are {overhead():.1%} of the ads paper on one worker")
 
 
 if __name__ == "__main__":
