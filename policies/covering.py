@@ -8,7 +8,8 @@ from scipy import sparse
 from ..environments import PolicyError
 
 # Size, never a clock, decides the method, so that a result does not depend on the machine.
-MOST_ENTRIES_SOLVED_EXACTLY = 150_000
+# The solver's time grows with rows times entries, or faster.
+LARGEST_SOLVED_EXACTLY = 6e8
 PRIMAL_DUAL_ROUNDS = 300
 
 
@@ -24,9 +25,9 @@ def solve_cover(covers: sparse.csr_array, cost: np.ndarray) -> Cover:
 
     # A row with one entry forces it to 1. On follower graphs that settles many other rows too.
     z = (np.diff(covers.indptr) == 1).astype(float)
-    if covers.nnz > MOST_ENTRIES_SOLVED_EXACTLY:
+    if _is_large(covers):
         covers = covers[covers @ z == 0]
-        if covers.nnz > MOST_ENTRIES_SOLVED_EXACTLY:
+        if _is_large(covers):
             rest, bound = _primal_dual(covers, cost)
             return Cover(z + rest, cost @ (z + rest) / (cost @ z + bound) - 1)
     else:
@@ -35,6 +36,10 @@ def solve_cover(covers: sparse.csr_array, cost: np.ndarray) -> Cover:
     if not solution.success:
         raise PolicyError(f"the covering program was not solved: {solution.message}")
     return Cover(z + np.clip(solution.x, 0, 1), 0.0)
+
+
+def _is_large(covers: sparse.csr_array) -> bool:
+    return covers.shape[0] * covers.nnz > LARGEST_SOLVED_EXACTLY
 
 
 def _primal_dual(covers: sparse.csr_array, cost: np.ndarray) -> tuple[np.ndarray, float]:

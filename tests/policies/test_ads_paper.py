@@ -140,7 +140,7 @@ def test_a_large_lp_is_feasible_and_within_its_stated_gap(monkeypatch):
     graph = nx.gnm_random_graph(500, 2500, seed=2, directed=True)
     covers, cost = (nx.to_scipy_sparse_array(graph) + sparse.eye_array(500)).tocsr(), np.ones(500)
     exact = covering.solve_cover(covers, cost)
-    monkeypatch.setattr(covering, "MOST_ENTRIES_SOLVED_EXACTLY", 100)
+    monkeypatch.setattr(covering, "LARGEST_SOLVED_EXACTLY", 100)
     rough = covering.solve_cover(covers, cost)
     assert (covers @ rough.z).min() >= 1 - 1e-6
     assert exact.gap == 0 < rough.z.sum() / exact.z.sum() - 1 <= rough.gap < 0.06
