@@ -139,7 +139,7 @@ def _numba_type(kind: Any) -> Any:
 @functools.cache
 def _compile(owner: ObjectType, name: str, kinds: tuple[Any, ...]) -> Callable[..., Any]:
     entry = cached(entry_point(owner, name), f"{owner.name}_{name}")
-    args = types.StarArgTuple.from_types(kinds)
+    args = types.Tuple(kinds)
     try:
         entry.compile((types.int64, args))
     except (NumbaError, UnsupportedBytecodeError) as error:
