@@ -11,7 +11,7 @@ import numpy as np
 
 from ..environments import InputError
 from ..environments.spec import as_key
-from .keys import assign, flatten, is_within
+from .keys import assign, find, flatten, is_within
 
 MOST_CELLS = 100_000
 CASE = "case"
@@ -86,7 +86,18 @@ def _listed(key: str, values: Any) -> list[Any]:
         raise InputError(f"sweep.{key} has over {MOST_CELLS:,} values; drop some")
     if key == CASE and not all(isinstance(value, Mapping) for value in values):
         raise InputError('sweep.case needs tables, as in { label = "few ads", ads = 5 }')
-    return list(values)
+    return list(map(_dotted, values) if key == CASE else values)
+
+
+def _dotted(case: Mapping[str, Any]) -> dict[str, Any]:
+    """TOML reads an unquoted `a.b = 1` as a table. Only one with a kind replaces the scenario's."""
+    keys = {}
+    for key, value in case.items():
+        if isinstance(value, Mapping) and value and find(value, "kind") is None:
+            keys |= {f"{key}.{inner}": entry for inner, entry in value.items()}
+        else:
+            keys[key] = value
+    return keys
 
 
 def _check_clashes(sweep: dict[str, list[Any]]) -> None:

@@ -51,11 +51,6 @@ class RateTable:
             )
         return rates
 
-    def unused(self, ids: Sequence[str]) -> int:
-        """How many of the table's users are not among `ids`."""
-        rows = self._rows_of(ids)
-        return len(self.rates) - len(np.unique(rows[rows >= 0]))
-
     @cached_property
     def digest(self) -> str:
         """A hash of the users, ads and rates, however the file wrote them."""

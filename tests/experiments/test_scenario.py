@@ -148,3 +148,9 @@ def test_a_set_key_holds_at_every_point(sweep, tmp_path):
     scenario = Scenario.load(tmp_path / "s.toml", **{"clicks.noise": 0})
     clicks = [point.setting.clicks for point in scenario.points]
     assert [(rule.low, rule.noise) for rule in clicks] == [(0.1, 0), (0.2, 0)]
+
+
+def test_a_case_changes_a_table_unless_it_names_a_kind():
+    cases = [{"network": {"followers": 7}}, {"network": {"kind": "star"}}]
+    scenario = Scenario(network={"kind": "communities", "followers": 20}, sweep={"case": cases})
+    assert [point.setting.network.sample.users for point in scenario.points] == [12, 11]

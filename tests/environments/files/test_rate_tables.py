@@ -75,7 +75,7 @@ def test_parquet(tmp_path, frame):
 def test_an_array_is_in_the_order_of_the_network():
     table = read_rate_table(np.asfortranarray(RATES))
     rates = table.for_users(["x", "y"], None)
-    assert (table.ads, rates.tolist(), table.unused(["x", "y"])) == (("0", "1"), RATES, 0)
+    assert (table.ads, rates.tolist()) == (("0", "1"), RATES)
     assert rates.flags.c_contiguous
     with pytest.raises(InputError, match="2 rows for 3 users"):
         table.for_users(["x", "y", "z"], 0.1)
@@ -93,7 +93,6 @@ def test_wide_ads_keep_their_order_and_long_ads_are_sorted(read):
 def test_fill_supplies_only_what_is_missing(read):
     table = read("user,a,b\nann,0,\nbob,0.2,0.3\nstranger,,\n")
     assert table.for_users(["cy", "ann"], 0.5).tolist() == [[0.5, 0.5], [0, 0.5]]
-    assert table.unused(["cy", "ann"]) == 2
     assert table.for_users(["bob"], None).tolist() == [[0.2, 0.3]]
     with pytest.raises(InputError, match=r"rates\.csv: there is no rate of ad 'b' for user 'ann'"):
         table.for_users(["bob", "ann"], None)
