@@ -134,6 +134,9 @@ class Walk:
             library = sys.modules.get(module_of(thing).partition(".")[0])
             yield from (module_of(thing), str(getattr(library, "__version__", "")))
             yield getattr(thing, "__wrapped__", None)
+        elif module_of(thing).startswith(f"{__package__}.native"):
+            # Numba's and LLVM's objects change as they are used, so the source stands for them.
+            yield source_digest(Path(__file__).with_name("native"))
         elif is_ours(thing) and not self._enter_ours:
             yield _own_digest(thing)
         else:

@@ -3,7 +3,7 @@ import pytest
 from scipy.special import digamma
 from support import graph_of, simulate
 
-from adcascade.environments import Setting
+from adcascade.environments import Setting, Simulation
 from adcascade.policies import Shrinkage, WarmStart
 from adcascade.policies.shrinkage.beliefs import Beliefs
 from adcascade.policies.shrinkage.fitting import slopes
@@ -74,11 +74,16 @@ def test_it_has_a_fraction_of_the_papers_regret_and_less_than_its_nearest_rival(
 
 
 def test_followers_explore_for_an_influencer_who_weighs_more():
-    even, weighted = (
-        mean_regrets(lambda w=w: Shrinkage(influencer_weight=w), 150, epochs=300) for w in (1, 100)
-    )
-    assert weighted[1] < even[1]
+    def early_regrets(weight, episode):
+        setting = Setting.of(epochs=10_000, network={"followers": 40})
+        simulation = Simulation(setting.episode(episode), Shrinkage(influencer_weight=weight))
+        simulation.advance(300)
+        full, influencer = simulation.ledger.totals[:2]
+        return full - influencer, influencer
+
+    even, weighted = (np.mean([early_regrets(w, n) for n in range(200)], axis=0) for w in (1, 100))
     assert weighted[0] > even[0]
+    assert weighted[1] < 0.95 * even[1]
 
 
 def test_a_user_unlike_their_pool_finds_their_own_best_ad():
