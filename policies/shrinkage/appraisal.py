@@ -19,7 +19,6 @@ OWN_OPTIMISM, FOLLOWED_OPTIMISM, OWN_DELAY = 1.5, 0.9, 11.0
 POOL_OPTIMISM, POOL_DELAY = F(1.18), 53.0
 AUDIENCE_OPTIMISM = F(1.4)
 SKEW = F(0.1)
-TAIL = F(4.0)
 
 # The rows of an outlook, which has a column for each ad.
 RATE, DOUBT, LESSON, GAIN, AUDIENCE_WEIGHT, AUDIENCE_DOUBT = range(6)
@@ -101,6 +100,7 @@ def set_lessons(
     likeness: np.float32,
     audience_likeness: np.float32,
     stake: np.float32,
+    tail: np.float32,
     values: np.ndarray,
     lessons: np.ndarray,
 ) -> None:
@@ -123,7 +123,7 @@ def set_lessons(
         variance = noise * (by_pool * by_pool * doubt + by_users) + F(1e-20)
         gap = top - min(F(second), values[ad])
         # A heavier tail than the normal's keeps an ad with an unlucky start in the running.
-        decay = F(1) / (F(1) + gap * gap / (variance * TAIL))
+        decay = F(1) / (F(1) + gap * gap / (variance * tail))
         density = (decay * decay) * (decay * decay) / np.sqrt(variance)
         pull = by_pool + mean / (audience_likeness * doubt)
         lessons[ad] = stake * density * noise * pull * pull

@@ -31,6 +31,8 @@ from .roles import roles
 
 # Like the other constants of this package, these were found by a search on tuning seeds.
 LESSON_WORTH, LESSON_LIFE, WEIGHT_POWER = 0.008, 1.2, 1.4
+# A high price with a heavy tail would send followers after hopeless ads.
+LESSON_TAIL, TAIL_POWER = 4.0, 0.22
 TOLD_BY_FOLLOWERS = 0.8
 
 
@@ -53,6 +55,7 @@ class Shrinkage(Policy):
         schedule = (world.influencers_every, world.audience_share, self.influencer_weight)
         self.turns, self.crowd, self.curiosity, self.patience = world.network.once(roles, *schedule)
         self.lesson_worth = LESSON_WORTH * self.influencer_weight**WEIGHT_POWER
+        self.lesson_tail = LESSON_TAIL / max(self.influencer_weight, 1) ** TAIL_POWER
         self.lessons = aligned_zeros(self.beliefs.pool_rate.shape)
         self.outlook = aligned_zeros((ROWS, self.lessons.shape[1]))
         self.scores = aligned_zeros(self.lessons.shape[1:])
@@ -126,6 +129,7 @@ class Shrinkage(Policy):
                 F(beliefs.likeness[INFLUENCERS]),
                 F(beliefs.likeness[NEAREST]),
                 F(self.lesson_worth * life * self.turns[user]),
+                F(self.lesson_tail),
                 scores,
                 self.lessons[beliefs.pools[beliefs.offsets[user]]],
             )
