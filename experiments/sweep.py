@@ -86,12 +86,13 @@ def _listed(key: str, values: Any) -> list[Any]:
         raise InputError(f"sweep.{key} has over {MOST_CELLS:,} values; drop some")
     if key == CASE and not all(isinstance(value, Mapping) for value in values):
         raise InputError('sweep.case needs tables, as in { label = "few ads", ads = 5 }')
-    return list(map(_dotted, values) if key == CASE else values)
+    listed: list[Any] = list(values)
+    return [_dotted(case) for case in listed] if key == CASE else listed
 
 
 def _dotted(case: Mapping[str, Any]) -> dict[str, Any]:
     """TOML reads an unquoted `a.b = 1` as a table. Only one with a kind replaces the scenario's."""
-    keys = {}
+    keys: dict[str, Any] = {}
     for key, value in case.items():
         if isinstance(value, Mapping) and value and find(value, "kind") is None:
             keys |= {f"{key}.{inner}": entry for inner, entry in value.items()}
