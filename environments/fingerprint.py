@@ -5,7 +5,6 @@ import functools
 import hashlib
 import importlib.util
 import sys
-import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
@@ -13,61 +12,16 @@ from typing import Any
 
 import numpy as np
 
-PACKAGE = __name__.partition(".")[0]
-_INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "platstdlib")})
+from .digests import sha256, source_digest
+from .origins import PACKAGE, is_installed, is_library, is_ours, module_of
+
 _PLAIN = (str, bytes, int, float, complex, type(None), np.generic, range, Path)
-
-
-def module_of(thing: Any) -> str:
-    return thing.__name__ if isinstance(thing, ModuleType) else str(thing.__module__)
-
-
-def is_ours(thing: Any) -> bool:
-    """Whether a function, class or module belongs to this package."""
-    return module_of(thing).partition(".")[0] == PACKAGE
-
-
-def is_library(thing: Any) -> bool:
-    """Whether a function, class or module is Python's own or part of another installed package.
-
-    An installed module that imports from this package is the user's code, and no library.
-    """
-    name = module_of(thing)
-    if name == "__main__" or is_ours(thing):
-        return False
-    module = sys.modules.get(name)
-    file = getattr(module, "__file__", None)
-    if not file:
-        return name.partition(".")[0] in sys.stdlib_module_names
-    return _is_installed(file) and not _imports_ours(module)
-
-
-def _is_installed(file: str) -> bool:
-    return file.startswith(_INSTALLED) or "site-packages" in file or "dist-packages" in file
-
-
-@functools.cache
-def _imports_ours(module: ModuleType) -> bool:
-    members = list(vars(module).values())
-    return any(isinstance(m, type | FunctionType | ModuleType) and is_ours(m) for m in members)
 
 
 def names_in(code: CodeType) -> list[str]:
     """The globals and attributes that a function names, nested functions included."""
     nested = (names_in(part) for part in code.co_consts if isinstance(part, CodeType))
     return sorted(set(code.co_names).union(*nested))
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-@functools.cache
-def source_digest(*folders: Path) -> str:
-    """A hash of the Python files directly inside these folders."""
-    files = sorted(file for folder in folders for file in folder.glob("*.py"))
-    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:16]
 
 
 def fingerprint(*things: Any) -> str:
@@ -134,9 +88,9 @@ class Walk:
             library = sys.modules.get(module_of(thing).partition(".")[0])
             yield from (module_of(thing), str(getattr(library, "__version__", "")))
             yield getattr(thing, "__wrapped__", None)
-        elif module_of(thing).startswith(f"{__package__}.native"):
+        elif module_of(thing).startswith(f"{PACKAGE}.environments.native"):
             # Numba's and LLVM's objects change as they are used, so the source stands for them.
-            yield source_digest(Path(__file__).with_name("native"))
+            yield source_digest("environments.native")
         elif is_ours(thing) and not self._enter_ours:
             yield _own_digest(thing)
         else:
@@ -173,7 +127,7 @@ def _imported_inside(code: CodeType) -> Iterator[ModuleType]:
             if step.opname == "IMPORT_NAME" and step.argval:
                 spec = importlib.util.find_spec(step.argval.partition(".")[0])
                 place = spec and (spec.origin or str(spec.submodule_search_locations))
-                if place and "/" in Path(place).as_posix() and not _is_installed(place):
+                if place and "/" in Path(place).as_posix() and not is_installed(place):
                     yield importlib.import_module(step.argval)
     for part in code.co_consts:
         if isinstance(part, CodeType):

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from .digests import sha256
 from .errors import InputError
-from .fingerprint import sha256
 from .usercode import is_reference, load_object
 
 T = TypeVar("T")

@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from .errors import InputError, suggest
-from .fingerprint import is_library, is_ours
+from .origins import is_library, is_ours
 
 
 def is_reference(text: Any) -> bool:

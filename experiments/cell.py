@@ -5,13 +5,13 @@ from __future__ import annotations
 import functools
 from dataclasses import dataclass
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..environments import Setting, Simulation
-from ..environments.fingerprint import fingerprint, source_digest
+from ..environments.digests import source_digest
+from ..environments.fingerprint import fingerprint
 from ..environments.memory import agent_bytes
 from ..policies.recipe import PolicyRecipe
 
@@ -140,7 +140,4 @@ def _influencer_rows(simulation: Simulation) -> list[list[Any]]:
 @functools.cache
 def engine_version() -> str:
     """The release, and the source of the world, which differs within one release in a checkout."""
-    from .. import environments
-
-    folder = Path(environments.__file__).parent
-    return f"{version('adcascade')}+{source_digest(folder, folder / 'native')}"
+    return f"{version('adcascade')}+{source_digest('environments', 'agents')}"

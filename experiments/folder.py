@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..environments import InputError
-from ..environments.fingerprint import sha256
+from ..environments.digests import sha256
 from .journal import JOURNAL, Journal, open_journal
 from .results import FILES, check_version
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..environments import Network
-from ..environments.fingerprint import sha256
+from ..environments.digests import sha256
 from ..environments.spec import Spec
 from .cell import Cell, Point
 from .excerpt import excerpt

@@ -9,8 +9,8 @@ from typing import Any
 
 import pandas as pd
 
+from ..environments.digests import sha256
 from ..environments.errors import InputError
-from ..environments.fingerprint import sha256
 
 FORMAT_VERSION = 1
 TABLES = ("summary", "comparisons", "episodes", "curves", "influencers")

@@ -10,8 +10,9 @@ import cloudpickle
 
 from ..environments import InputError, Setting, Simulation
 from ..environments.audience import RateAudience
-from ..environments.fingerprint import PACKAGE, Walk
+from ..environments.fingerprint import Walk
 from ..environments.native import is_compiled
+from ..environments.origins import PACKAGE
 from ..policies import Policy
 from .cell import Cell, engine_version
 from .jobs import Failure, Report, Slice

@@ -8,8 +8,9 @@ from typing import Any
 
 from ..environments import InputError, World
 from ..environments.errors import suggest
-from ..environments.fingerprint import fingerprint, is_ours
+from ..environments.fingerprint import fingerprint
 from ..environments.inputs import Inputs
+from ..environments.origins import is_ours
 from ..environments.spec import as_key
 from ..environments.usercode import check_arguments, is_reference
 from .catalogue import POLICIES

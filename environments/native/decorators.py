@@ -3,17 +3,14 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import numba
 
-from ..fingerprint import source_digest
+from ..digests import source_digest
 
 C = TypeVar("C", bound=type)
 F = TypeVar("F", bound=Callable[..., Any])
-
-FOLDER = Path(__file__).parent
 
 
 @overload
@@ -53,8 +50,7 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     """
     if function is None:
         return partial(kernel, **options)
-    folder = Path(function.__code__.co_filename).parent
-    version = source_digest(FOLDER, FOLDER.parent, folder)
+    version = source_digest("environments", function.__module__.split(".")[1])
     return cached(function, version, **{"forceinline": True, **options})
 
 

@@ -13,9 +13,11 @@ import numpy as np
 from numba import types
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
+from ..digests import source_digest
 from ..errors import PolicyError
-from ..fingerprint import fingerprint, is_ours, source_digest
-from .decorators import FOLDER, cached, is_compiled
+from ..fingerprint import fingerprint
+from ..origins import is_ours
+from .decorators import cached, is_compiled
 from .foreign import Callback
 from .lowering import GENERATOR, ObjectType, entry_point
 
@@ -116,7 +118,7 @@ def _object_type(cls: type, layout: tuple[tuple[str, Any, int], ...]) -> ObjectT
     key = (cls if is_ours(cls) else _compiled_code(cls), layout)
     if key not in _TYPES:
         fields = {name: (_numba_type(kind), at) for name, kind, at in layout}
-        version = fingerprint(key[0], str(fields), source_digest(FOLDER))
+        version = fingerprint(key[0], str(fields), source_digest("environments.native"))
         _TYPES[key] = ObjectType(f"{cls.__name__}_{version}", cls, fields)
     return _TYPES[key]
 
