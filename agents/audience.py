@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..environments import InputError
-from ..environments.audience import NOBODY, RateAudience
+from ..environments.engine.audience import NOBODY, RateAudience
 from ..environments.native import kernel
 from .user import User
 

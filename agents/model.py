@@ -12,10 +12,10 @@ import pandas as pd
 from mesa.discrete_space import Network as NetworkSpace
 
 from ..environments import InputError, Setting, Simulation
-from ..environments.inputs import Inputs
-from ..environments.ledger import MEASURES
-from ..environments.memory import agent_bytes
-from ..environments.usercode import check_arguments
+from ..environments.engine.ledger import MEASURES
+from ..environments.support.inputs import Inputs
+from ..environments.support.memory import agent_bytes
+from ..environments.support.usercode import check_arguments
 from ..policies.recipe import PolicyRecipe
 from .audience import Impression, audience_for, overrides
 from .collector import Collector

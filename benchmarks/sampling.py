@@ -16,7 +16,7 @@ from scipy import special
 
 from adcascade.environments import Setting, Simulation, World
 from adcascade.policies import IDSN, Policy, Thompson, compiled
-from adcascade.policies.information import Information
+from adcascade.policies.graph_feedback.information import Information
 
 ROUNDS = 3
 POINTS = 200

@@ -10,7 +10,7 @@ from unittest import mock
 import psutil
 
 from adcascade.experiments import Scenario, run
-from adcascade.experiments.cell import Cell
+from adcascade.experiments.definition.cell import Cell
 
 ADCASCADE = Path(sys.executable).with_name("adcascade")
 TINY = ["episodes=2", "epochs=10", "ads=3", "network={followers=2}", "policies=['ucb-uw','random']"]

@@ -1,11 +1,11 @@
 """The world: networks, click rates, feedback among ads, the epoch scheduler and regret."""
 
+from .engine.simulation import Simulation
 from .episode import Episode
-from .errors import InputError, PolicyError
 from .feedback import Feedback
 from .network import Network
 from .setting import Setting
-from .simulation import Simulation
+from .support.errors import InputError, PolicyError
 from .world import CASCADE, DIRECT, SIDE, World
 
 __all__ = [

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 import numpy as np
 from scipy import sparse
 
-from .errors import InputError
+from .support.errors import InputError
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -6,17 +6,17 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from .click_kinds import AnyClicks, Inherit
 from .episode import Episode
-from .errors import InputError
-from .events import AnyEvent, RateEvent, Redraw
 from .feedback import Feedback
-from .feedback_kinds import AnyFeedback, NoFeedback
-from .inputs import Inputs
-from .memory import check_fits, episode_bytes
+from .kinds.clicks import AnyClicks, Inherit
+from .kinds.events import AnyEvent, RateEvent, Redraw
+from .kinds.feedback import AnyFeedback, NoFeedback
+from .kinds.networks import AnyNetwork, Star
 from .network import Network
-from .network_kinds import AnyNetwork, Star
-from .spec import Seed, Spec, errors_at, plain_errors
+from .support.errors import InputError
+from .support.inputs import Inputs
+from .support.memory import check_fits, episode_bytes
+from .support.spec import Seed, Spec, errors_at, plain_errors
 from .world import World
 
 DEFAULT_ADS = 100

@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .definition.scenario import Scenario
     from .results import Results
-    from .scenario import Scenario
     from .study import run, write_report
 
 __all__ = ["Results", "Scenario", "run", "write_report"]

@@ -9,8 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..environments.digests import sha256
-from ..environments.errors import InputError
+from ..environments.support.digests import sha256
+from ..environments.support.errors import InputError
 
 FORMAT_VERSION = 1
 TABLES = ("summary", "comparisons", "episodes", "curves", "influencers")

@@ -21,15 +21,15 @@ from rich.progress import (
 )
 
 from ..environments import InputError
-from ..environments.memory import available_bytes
-from .folder import Folder, open_folder
-from .jobs import Jobs
-from .record import write_record
+from ..environments.support.memory import available_bytes
+from .definition.scenario import Scenario
 from .results import Results
-from .scenario import Scenario
-from .tables import write_tables
-from .tasks import code_path, compile_for, run_slices
-from .workers import Workers, dask_cluster, local_processes, this_process
+from .running.jobs import Jobs
+from .running.tasks import code_path, compile_for, run_slices
+from .running.workers import Workers, dask_cluster, local_processes, this_process
+from .storage.folder import Folder, open_folder
+from .storage.record import write_record
+from .storage.tables import write_tables
 
 # Starting processes takes about a second, so a study this small gets that long without them.
 SMALL_STUDY_IMPRESSIONS = 2e7

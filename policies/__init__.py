@@ -2,23 +2,23 @@
 
 from ..environments import CASCADE, DIRECT, SIDE, World
 from ..environments.native import compiled
-from .bounds import regret_bound
+from .ads_paper.epsilon_greedy import EpsilonGreedyLP
+from .ads_paper.ucb import UCBUserWise
+from .ads_paper.ucb_cent import UCBCentGreedyInf, UCBCentUCBInf
 from .catalogue import POLICIES
-from .epsilon_greedy import EpsilonGreedyLP
-from .epsilon_greedy_ads import EpsilonGreedyLPAds
-from .exp3 import Exp3Set
-from .gaussian_ts import HierarchicalTS, RobustAggTS
-from .ids import IDSLP, IDSN, IDSNLP
-from .laplacian import Laplacian
+from .graph_feedback.epsilon_greedy_ads import EpsilonGreedyLPAds
+from .graph_feedback.exp3 import Exp3Set
+from .graph_feedback.ids import IDSLP, IDSN, IDSNLP
+from .graph_feedback.theorems import regret_bound
+from .graph_feedback.ucb_n import UCBN, UCBMaxN
 from .policy import Policy
-from .selection import best_ad, random_below
+from .rivals.gaussian_ts import HierarchicalTS, RobustAggTS
+from .rivals.laplacian import Laplacian
+from .rivals.simple import Greedy, Random
+from .rivals.thompson import Thompson, ThompsonN
+from .rivals.warm_start import WarmStart
 from .shrinkage import Shrinkage
-from .simple import Greedy, Random
-from .thompson import Thompson, ThompsonN
-from .ucb import UCBUserWise
-from .ucb_cent import UCBCentGreedyInf, UCBCentUCBInf
-from .ucb_n import UCBN, UCBMaxN
-from .warm_start import WarmStart
+from .toolkit.selection import best_ad, random_below
 
 __all__ = [
     "CASCADE",

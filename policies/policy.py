@@ -7,7 +7,7 @@ import pydantic
 
 from ..environments import World
 from ..environments.native import compiled
-from ..environments.spec import plain_errors
+from ..environments.support.spec import plain_errors
 
 C = TypeVar("C", bound=type)
 

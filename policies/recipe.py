@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any
 
 from ..environments import InputError, World
-from ..environments.errors import suggest
-from ..environments.fingerprint import fingerprint
-from ..environments.inputs import Inputs
-from ..environments.origins import is_ours
-from ..environments.spec import as_key
-from ..environments.usercode import check_arguments, is_reference
+from ..environments.support.errors import suggest
+from ..environments.support.fingerprint import fingerprint
+from ..environments.support.inputs import Inputs
+from ..environments.support.origins import is_ours
+from ..environments.support.spec import as_key
+from ..environments.support.usercode import check_arguments, is_reference
 from .catalogue import POLICIES
 from .policy import Policy
 

@@ -8,7 +8,7 @@ import networkx as nx
 import pandas as pd
 
 from adcascade.environments import Setting, Simulation
-from adcascade.environments.ledger import MEASURES
+from adcascade.environments.engine.ledger import MEASURES
 from adcascade.experiments.results import TABLES
 from adcascade.policies import Policy
 

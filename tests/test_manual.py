@@ -10,7 +10,7 @@ from support import ROOT
 from typer.testing import CliRunner
 
 from adcascade.experiments import Scenario, run
-from adcascade.experiments.cli import app
+from adcascade.experiments.cli.commands import app
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -39,7 +39,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
                 assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
 
 
-@pytest.mark.parametrize("module", ["agents.model", "experiments.scenario"])
+@pytest.mark.parametrize("module", ["agents.model", "experiments.definition.scenario"])
 def test_docstring_examples_run(module):
     outcome = doctest.testmod(importlib.import_module(f"adcascade.{module}"))
     assert outcome.attempted > outcome.failed == 0

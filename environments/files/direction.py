@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
-from ..errors import InputError
 from ..network import ASK_DIRECTION, Direction
+from ..support.errors import InputError
 
 
 class Claim(NamedTuple):

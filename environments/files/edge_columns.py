@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import pyarrow.compute as pc
 
-from ..errors import InputError
 from ..network import Direction
+from ..support.errors import InputError
 from .lines import matches
 from .table import Table, gist, names_users, words
 

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
 from ..network import Direction, Network
+from ..support.errors import InputError
 from .direction import Claim, settle_direction
 from .edge_columns import Ends, find_ends, is_header
 from .ids import number_ids

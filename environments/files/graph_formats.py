@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from ..errors import InputError
 from ..network import Direction, Network
+from ..support.errors import InputError
 from .direction import Claim, settle_direction
 from .ids import sort_ids
 from .opening import format_of, one_line, open_bytes, open_text

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..errors import InputError
+from ..support.errors import InputError
 from .lines import COMMENT, MARKS, REMARK
 
 HeaderTest = Callable[[list[str]], bool]

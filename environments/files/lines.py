@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
+from ..support.errors import InputError
 from .opening import open_text
 
 BLOCK_CHARACTERS = 1 << 22

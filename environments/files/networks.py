@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from ..errors import InputError
 from ..network import Direction, Network
+from ..support.errors import InputError
 from .edge_list import read_edge_list
 from .graph_formats import GRAPH_FORMATS, read_graph
 from .opening import format_of, reading

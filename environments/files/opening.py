@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from ..errors import InputError
+from ..support.errors import InputError
 
 _SPREADSHEETS = {".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}
 _ARCHIVES = {".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z", ".zst"}

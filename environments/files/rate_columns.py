@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from ..errors import InputError
+from ..support.errors import InputError
 from .table import Table, gist, names_users, words
 
 _ADS = {"ad", "ads", "adid", "advert", "advertisement", "item", "arm", "creative", "campaign"}

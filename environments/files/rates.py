@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..errors import InputError
+from ..support.errors import InputError
 from .ids import number_ids
 from .opening import format_of, reading
 from .rate_cells import read_rates

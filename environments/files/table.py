@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from ..errors import InputError
+from ..support.errors import InputError
 from .lines import matches
 from .opening import one_line, open_bytes
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from ..errors import InputError
+from ..support.errors import InputError
 from .layout import HeaderTest, Layout, find_layout, split
 from .lines import COMMENT, MARKS, REMARK, matches, numbered_lines
 from .table import Table

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, overload
 
 import numba
 
-from ..digests import source_digest
+from ..support.digests import source_digest
 
 C = TypeVar("C", bound=type)
 F = TypeVar("F", bound=Callable[..., Any])

@@ -27,8 +27,8 @@ from numba.extending import (
 )
 from numba.np.arrayobj import populate_array
 
-from ..fingerprint import names_in
-from ..origins import is_library, is_ours, module_of
+from ..support.fingerprint import names_in
+from ..support.origins import is_library, is_ours, module_of
 from .foreign import CallbackType
 
 WORD = ir.IntType(64)

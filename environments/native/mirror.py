@@ -13,10 +13,10 @@ import numpy as np
 from numba import types
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
-from ..digests import source_digest
-from ..errors import PolicyError
-from ..fingerprint import fingerprint
-from ..origins import is_ours
+from ..support.digests import source_digest
+from ..support.errors import PolicyError
+from ..support.fingerprint import fingerprint
+from ..support.origins import is_ours
 from .decorators import cached, is_compiled
 from .foreign import Callback
 from .lowering import GENERATOR, ObjectType, entry_point

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, overload
 
-from ..errors import PolicyError
+from ..support.errors import PolicyError
 
 _WHOLE = (int, np.integer, np.bool_)
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from ...agents import AdNetworkModel
 from ...environments import Setting
-from ...environments.click_kinds import Inherit
+from ...environments.kinds.clicks import Inherit
 from ...policies import POLICIES
+from ..definition.scenario import Scenario
 from ..plots.selection import place_name
-from ..scenario import Scenario
 
 DEFAULT_SCENARIO = "many-influencers"
 SCENARIO_VARIABLE = "ADCASCADE_SCENARIO"

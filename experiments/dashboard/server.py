@@ -8,7 +8,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 
 from ...environments import InputError
-from ..terminal import say
+from ..cli.terminal import say
 from .controls import DEFAULT_SCENARIO, SCENARIO_VARIABLE, controls_for
 
 HOST = "127.0.0.1"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...environments.errors import InputError, suggest
+from ...environments.support.errors import InputError, suggest
 from ..results import Results
 from ..wording import MEASURE_NAMES
 from .style import as_text

@@ -5,7 +5,7 @@ import numpy as np
 from ...environments import World
 from ...environments.native import aligned_zeros, top_two
 from ..policy import NonNegative, Policy, built_in
-from ..selection import best_ad
+from ..toolkit.selection import best_ad
 from .appraisal import (
     AUDIENCE_DOUBT,
     AUDIENCE_WEIGHT,

@@ -10,9 +10,9 @@ from support import assert_same, graph_of
 
 from adcascade.environments import InputError
 from adcascade.experiments import Results, Scenario, run
-from adcascade.experiments.cell import Cell
-from adcascade.experiments.folder import open_folder
+from adcascade.experiments.definition.cell import Cell
 from adcascade.experiments.results import TABLES
+from adcascade.experiments.storage.folder import open_folder
 from adcascade.policies import Policy
 
 pytestmark = pytest.mark.usefixtures("no_report")

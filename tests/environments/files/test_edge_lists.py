@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adcascade.environments.errors import InputError
 from adcascade.environments.files import lines, read_network
 from adcascade.environments.network import id_order
+from adcascade.environments.support.errors import InputError
 
 NUMBERS = {("1", "2"), ("2", "10"), ("3", "2")}
 NAMES = {("ann", "bob"), ("bob", "cy")}

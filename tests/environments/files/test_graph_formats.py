@@ -1,8 +1,8 @@
 import networkx as nx
 import pytest
 
-from adcascade.environments.errors import InputError
 from adcascade.environments.files import read_network
+from adcascade.environments.support.errors import InputError
 
 FILES = ["g.graphml", "g.gexf", "g.gml", "g.graphml.gz", "g.gml.gz"]
 

@@ -3,8 +3,8 @@ import gzip
 import pandas as pd
 import pytest
 
-from adcascade.environments.errors import InputError
 from adcascade.environments.files import read_network, read_rate_table
+from adcascade.environments.support.errors import InputError
 
 TEXT = "user,follows\nJosé,ann\n"
 BROKEN = {

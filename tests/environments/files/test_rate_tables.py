@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from adcascade.environments.errors import InputError
 from adcascade.environments.files import read_rate_table
+from adcascade.environments.support.errors import InputError
 
 USERS = ["NA", "007"]
 RATES = [[0.011, 0.25], [0.5, 1.0]]

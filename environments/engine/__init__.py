@@ -1,0 +1,1 @@
+"""The epoch protocol and its collaborators, as machine code."""

@@ -1,0 +1,105 @@
+"""The accounts of an episode: regret and clicks by user, in total and over time."""
+
+import functools
+
+import numpy as np
+
+from ..native import compiled, kernel
+from ..world import World
+
+# Entries of `Ledger.totals`. Curves follow the first three.
+MEASURES = (
+    "full_regret",
+    "influencer_regret",
+    "clicks",
+    "impressions",
+    "cascade_clicks",
+    "oracle_clicks",
+)
+CURVES = MEASURES[:3]
+CHECKPOINTS = 200
+
+
+@functools.lru_cache(64)
+def checkpoints(epochs: int) -> np.ndarray:
+    """The epochs at which curves are sampled: evenly spaced, and ending on the last."""
+    count = min(epochs, CHECKPOINTS)
+    return np.arange(1, count + 1) * epochs // count
+
+
+@compiled
+class Ledger:
+    """Each array of accounts has an entry for each user.
+
+    `reach` and `cascade_clicks` count what a user's clicks brought about among their followers.
+    `views` and `view_clicks` count the cascades that came to the user.
+    """
+
+    def __init__(self, world: World) -> None:
+        self.regret, self.oracle_clicks = np.zeros((2, world.users))
+        counts = np.zeros((6, world.users), np.int64)
+        self.impressions, self.direct_clicks, self.reach, self.cascade_clicks = counts[:4]
+        self.views, self.view_clicks = counts[4:]
+        self.totals = np.zeros(len(MEASURES))
+        self.influencers = world.influencers
+        self.checkpoints = checkpoints(world.epochs)
+        self.curves = np.zeros((len(self.checkpoints), len(CURVES)))
+        self.checkpoints_passed = 0
+
+        # An influencer has settled on the ad shown most in the last tenth of their turns.
+        turns = world.epochs // world.influencers_every
+        self.settling_from = (turns - (turns - 1) // 10) * world.influencers_every
+        self.rank = np.full(world.users, -1, np.int32)
+        self.rank[world.influencers] = np.arange(len(world.influencers))
+        self.late_shows = np.zeros((len(world.influencers), world.ads), np.int64)
+
+    def impression(self, user: int, clicked: bool, value: float, best: float) -> None:
+        self.regret[user] += best - value
+        self.oracle_clicks[user] += best
+        self.impressions[user] += 1
+        self.direct_clicks[user] += clicked
+
+    def influencer_saw(self, user: int, ad: int, epoch: int) -> None:
+        if epoch >= self.settling_from:
+            self.late_shows[self.rank[user], ad] += 1
+
+    def cascaded_view(self, follower: int, clicked: bool) -> None:
+        self.views[follower] += 1
+        self.view_clicks[follower] += clicked
+
+    def cascade(self, user: int, views: int, clicks: int) -> None:
+        self.reach[user] += views
+        self.cascade_clicks[user] += clicks
+
+    def end_epoch(self, epoch: int, needs_totals: bool) -> None:
+        is_checkpoint = epoch == self.checkpoints[self.checkpoints_passed]
+        if is_checkpoint or needs_totals:
+            self.add_up()
+        if is_checkpoint:
+            for measure in range(self.curves.shape[1]):
+                self.curves[self.checkpoints_passed, measure] = self.totals[measure]
+            self.checkpoints_passed += 1
+
+    def add_up(self) -> None:
+        influencer_regret = 0.0
+        for user in self.influencers:
+            influencer_regret += float(self.regret[user])
+        cascaded = _total(self.cascade_clicks)
+        sums = (
+            _total(self.regret),
+            influencer_regret,
+            _total(self.direct_clicks) + cascaded,
+            _total(self.impressions),
+            cascaded,
+            _total(self.oracle_clicks),
+        )
+        for measure in range(len(sums)):
+            self.totals[measure] = sums[measure]
+
+
+@kernel(forceinline=False)
+def _total(account: np.ndarray) -> float:
+    total = account[0] * 0
+    for entry in account:
+        total += entry
+    return float(total)

@@ -1,0 +1,120 @@
+"""The epoch protocol, which serves every policy and audience, compiled or not."""
+
+import numpy as np
+
+from ..episode import Episode
+from ..native import compiled, whole_number
+from ..randomness import subkey, uniform
+from ..support.errors import PolicyError
+from ..world import CASCADE, DIRECT, SIDE, Learner
+from .audience import NOBODY, Audience
+from .ledger import Ledger
+from .lineup import Lineup
+
+
+class ImpossibleAd(PolicyError):
+    def __str__(self) -> str:
+        ad, ads, epoch = self.args
+        return f"choose() returned ad {ad} in epoch {epoch}; ads run from 0 to {ads - 1}"
+
+
+@compiled
+class Scheduler:
+    """Shows the policy's ads to the audience, epoch by epoch, and keeps the ledger.
+
+    Users and turns are unsigned, which spares compiled code the check for negative indices.
+
+    Parameters
+    ----------
+    users_are_separate
+        Whether only a cascade can carry the effects of one user's impression to another.
+    """
+
+    def __init__(
+        self, episode: Episode, audience: Audience, policy: Learner, users_are_separate: bool
+    ) -> None:
+        world = episode.world
+        self.ads = world.ads
+        self.offsets = world.offsets
+        self.followers = world.followers
+        self.has_followers = world.follower_counts > 0
+        self.affects_others = self.has_followers | (not users_are_separate)
+        self.has_feedback = world.feedback.exists
+        self.ad_graph = episode.ad_graph
+        self.active = episode.active
+        self.click_key, self.side_key = episode.keys.clicks, episode.keys.side_clicks
+        self.audience = audience
+        self.policy = policy
+        self.ledger = Ledger(world)
+        self.lineup = Lineup(episode, self.affects_others)
+        self.users = self.lineup.users
+        self.choices = np.zeros(world.users, np.uint32)
+
+    def run(self, first: int, last: int) -> None:
+        anyone_paused = not self.active.all()
+        for epoch in range(first, last + 1):
+            self.ad_graph.begin_epoch(epoch)
+            self.policy.begin_epoch(epoch)
+            key = subkey(self.click_key, epoch)
+            first_influencer, end = self.lineup.arrange(epoch, anyone_paused)
+            served = 0
+            while served < end:
+                chosen = self.choose(served, end, epoch)
+                for turn in range(np.uint64(served), np.uint64(chosen)):
+                    self.serve(self.users[turn], self.choices[turn], epoch, key)
+                served = chosen
+            for late in range(first_influencer, end):
+                self.ledger.influencer_saw(self.users[late], self.choices[late], epoch)
+            self.ledger.end_epoch(epoch, epoch == last)
+
+    def choose(self, first: int, end: int, epoch: int) -> int:
+        """Get the choices that no pending impression can change, and return the turn after them.
+
+        A processor overlaps choices that are made back to back, which saves a fifth of the time.
+        """
+        for turn in range(np.uint64(first), np.uint64(end)):
+            user = self.users[turn]
+            ad = whole_number(self.policy.choose(user, epoch))
+            if not 0 <= ad < self.ads:
+                raise ImpossibleAd(ad, self.ads, epoch)
+            self.choices[turn] = ad
+            if self.affects_others[user]:
+                return int(np.int64(turn)) + 1
+        return end
+
+    def serve(self, user: int, ad: int, epoch: int, key: int) -> None:
+        """One direct impression, with all that follows from it."""
+        rate, value, best = self.audience.appraise(user, ad)
+        clicked = uniform(key, user) < rate
+        self.ledger.impression(user, clicked, value, best)
+        if self.has_feedback:
+            self.reveal_neighbours(user, ad, epoch)
+        self.audience.saw(user, ad, clicked, NOBODY)
+        reward = int(clicked)
+        if self.has_followers[user] & clicked:  # A branch on the click alone is unpredictable.
+            reward += self.cascade(user, ad, key)
+        self.policy.observe(user, ad, clicked, DIRECT, reward)
+
+    def cascade(self, user: int, ad: int, key: int) -> int:
+        """Show a clicked ad to the user's followers, and return how many click it."""
+        key = subkey(key, ~user)
+        views = clicks = 0
+        for edge in range(np.uint64(self.offsets[user]), np.uint64(self.offsets[user + 1])):
+            follower = self.followers[edge]
+            if self.active[follower]:
+                clicked = uniform(key, follower) < self.audience.rate(follower, ad)
+                self.ledger.cascaded_view(follower, clicked)
+                self.audience.saw(follower, ad, clicked, user)
+                self.policy.observe(follower, ad, clicked, CASCADE, int(clicked))
+                views += 1
+                clicks += clicked
+        self.ledger.cascade(user, views, clicks)
+        return clicks
+
+    def reveal_neighbours(self, user: int, ad: int, epoch: int) -> None:
+        """Tell the policy whether the user would have clicked each ad that `ad` reveals."""
+        key = subkey(subkey(self.side_key, epoch), user)
+        for other in range(self.ads):
+            if self.ad_graph.reveals(ad, other):
+                clicked = uniform(key, other) < self.audience.rate(user, other)
+                self.policy.observe(user, other, clicked, SIDE, int(clicked))

@@ -1,0 +1,90 @@
+"""One episode under one policy, on the fastest path that its parts allow."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..episode import Episode
+from ..native import Foreign, Mirror, is_compiled, whole_number
+from ..support.errors import InputError
+from ..world import Learner
+from .audience import Audience, RateAudience
+from .scheduler import Scheduler
+
+# Compiled code cannot be interrupted, so it returns to Python after about this many user-ad pairs.
+PAIRS_PER_CALL = 50_000_000
+
+
+class Simulation:
+    """Advances an episode, applying its events on the way.
+
+    The scheduler is always machine code. It calls back to a policy or an audience that is not,
+    and the results are identical.
+    """
+
+    def __init__(self, episode: Episode, policy: Learner, audience: Audience | None = None) -> None:
+        self.episode = episode
+        self.world = world = episode.world
+        self.policy = policy
+        self.audience = audience or RateAudience(world.network, episode.rates, episode.active)
+        self.epoch = 0
+        policy.start(world, np.random.default_rng(episode.keys.policy))
+        # A subclass may share what it learns among users, so `per_user` is not inherited.
+        separate = vars(type(policy)).get("per_user", False) and audience is None
+        self._scheduler = Scheduler(episode, _audience(self.audience), _policy(policy), separate)
+        self.ledger = self._scheduler.ledger
+        self._mirror: Mirror | None = None
+        self._run: Callable[[int, int], None] | None = None
+        self._stride = max(1, PAIRS_PER_CALL // (world.users * world.ads + world.network.edges))
+
+    def advance(self, epochs: int | None = None) -> None:
+        """Run that many more epochs, or all that are left."""
+        goal = self.world.epochs if epochs is None else self.epoch + epochs
+        if goal > self.world.epochs:
+            raise InputError(
+                f"the episode ends at epoch {self.world.epochs}; raise epochs to go on"
+            )
+        while self.epoch < goal:
+            first = self.epoch + 1
+            if self.episode.apply_events(first):
+                self.audience.refresh()
+            last = min(goal, self.epoch + self._stride, self.episode.next_event(first) - 1)
+            self.prepare()(first, last)
+            if self._mirror:
+                self._mirror.write_back()
+            self.epoch = last
+
+    def prepare(self) -> Callable[[int, int], None]:
+        """The function that runs a span of epochs, compiled now if it has to be."""
+        if not (self._run and self._mirror and self._mirror.is_current()):
+            self._mirror = Mirror(self._scheduler)
+            self._run = self._mirror.method("run", 0, 0)
+        return self._run
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A mirror holds addresses, which mean nothing to a copy.
+        return {**vars(self), "_mirror": None, "_run": None}
+
+
+def _policy(policy: Learner) -> Any:
+    if is_compiled(type(policy)):
+        return policy
+    return Foreign(
+        begin_epoch=(policy.begin_epoch, None),
+        choose=(partial(_choose, policy), int),
+        observe=(policy.observe, None),
+    )
+
+
+def _choose(policy: Learner, user: int, epoch: int) -> int:
+    return whole_number(policy.choose(user, epoch))
+
+
+def _audience(audience: Audience) -> Any:
+    if is_compiled(type(audience)):
+        return audience
+    return Foreign(
+        appraise=(audience.appraise, tuple), rate=(audience.rate, float), saw=(audience.saw, None)
+    )

@@ -1,0 +1,1 @@
+"""What the tables of a scenario mean: networks, clicks, feedback and events."""

@@ -1,0 +1,169 @@
+"""The `[clicks]` table: where the hidden click rates come from."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field, ValidationInfo, model_validator
+
+from ..network import Network
+from ..randomness import Keys
+from ..support.errors import InputError
+from ..support.inputs import Inputs
+from ..support.spec import Seed, Share, Spec, Text, UserFunction, of_kind
+from .inheritance import inherit
+
+Rng = np.random.Generator
+
+
+class ClickKind(Spec):
+    is_users_own: ClassVar[bool] = False
+    seed: Seed | None = None
+
+    @property
+    def ad_names(self) -> tuple[str, ...] | None:
+        """The ads, where the rates bring their own."""
+        return None
+
+    def key(self, episode_key: int) -> int:
+        return episode_key if self.seed is None else Keys.of(self.seed, 0).rates
+
+    def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
+        """A new table of rates, users by ads."""
+        raise NotImplementedError
+
+    def redraw(
+        self, rates: np.ndarray, network: Network, ads: Sequence[str], users: np.ndarray, rng: Rng
+    ) -> np.ndarray:
+        """`rates`, with those of the users in the mask `users` drawn afresh."""
+        return np.where(users[:, None], self.draw(network, ads, rng), rates)
+
+
+class _Ranged(ClickKind):
+    low: Share = 0.1
+    high: Share = 0.9
+
+    @model_validator(mode="after")
+    def _check_range(self) -> Self:
+        if self.low > self.high:
+            raise InputError(f"low = {self.low} is above high = {self.high}; set both")
+        return self
+
+
+class Independent(_Ranged):
+    kind: Literal["independent"] = "independent"
+
+    def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
+        return rng.uniform(self.low, self.high, (network.users, len(ads)))
+
+
+class Inherit(_Ranged):
+    kind: Literal["inherit"] = "inherit"
+    noise: Share | None = None
+
+    @model_validator(mode="after")
+    def _default_noise(self) -> Self:
+        if self.noise is None:
+            vars(self)["noise"] = (self.high - self.low) / 8
+        return self
+
+    def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
+        rates = np.empty((network.users, len(ads)))
+        return self.redraw(rates, network, ads, np.ones(network.users, bool), rng)
+
+    def redraw(
+        self, rates: np.ndarray, network: Network, ads: Sequence[str], users: np.ndarray, rng: Rng
+    ) -> np.ndarray:
+        fresh = rng.random(rates.shape)
+        inherit(fresh, rates, network, users, self.low, self.high, self.noise or 0.0)
+        return fresh
+
+
+class Smooth(_Ranged):
+    kind: Literal["smooth"] = "smooth"
+    steps: int = Field(default=2, ge=0, le=1000)
+
+    def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
+        from scipy.special import ndtr
+
+        neighbours = network.neighbours
+        group_sizes = 1 + np.diff(neighbours.indptr)[:, None]
+        field = rng.standard_normal((network.users, len(ads)))
+        for _ in range(self.steps):
+            field += neighbours @ field
+            field /= group_sizes
+        if (spread := field.std()) > 1e-9:  # Else all are equal, and rounding would be magnified.
+            field = (field - field.mean()) / spread
+        return self.low + (self.high - self.low) * ndtr(field)
+
+
+class _Tabled(ClickKind):
+    is_users_own = True
+    fill: Share | None = None
+    _table: Any
+
+    def load(self, inputs: Inputs, read: Callable[[Any], Any]) -> Any:
+        raise NotImplementedError
+
+    @model_validator(mode="after")
+    def _load(self, info: ValidationInfo) -> Self:
+        from ..files import read_rate_table
+
+        if not hasattr(self, "_table"):
+            self._table = self.load(info.context or Inputs(), read_rate_table)
+        return self
+
+    @property
+    def ad_names(self) -> tuple[str, ...]:
+        return self._table.ads
+
+    def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
+        return self._table.for_users(network.ids, self.fill)
+
+    def identity(self) -> Any:
+        return self._table.digest, self.fill
+
+
+class RateFile(_Tabled):
+    kind: Literal["file"] = "file"
+    path: Text
+
+    def load(self, inputs: Inputs, read: Callable[[Any], Any]) -> Any:
+        path = inputs.path(self.path)
+        return inputs.once(("rates", path), lambda: read(path))
+
+
+class GivenRates(_Tabled):
+    kind: Literal["table"] = "table"
+    table: Any
+
+    def load(self, inputs: Inputs, read: Callable[[Any], Any]) -> Any:
+        table = np.array(self.table) if isinstance(self.table, list) else self.table
+        return inputs.once(("rates", id(self.table)), lambda: (self.table, read(table)))[1]
+
+
+class RateFunction(ClickKind, UserFunction):
+    """`kind = "file.py:rates"`, called as `rates(network, ads, rng, **other_keys)`."""
+
+    fixed_arguments = 3
+    is_users_own = True
+
+    def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
+        returned = self.call(network, len(ads), rng)
+        rates = np.array(returned, np.float64, order="C")
+        if rates.shape != (shape := (network.users, len(ads))):
+            raise InputError(f"the click function returned shape {rates.shape}; return {shape}")
+        if not (valid := (rates >= 0) & (rates <= 1)).all():
+            user, ad = np.argwhere(~valid)[0]
+            raise InputError(
+                f"the click function gave user {network.ids[user]!r} a rate of {rates[user, ad]} "
+                f"for ad {ads[ad]!r}; rates lie from 0 to 1"
+            )
+        return rates
+
+
+_KINDS = (Inherit, Smooth, Independent, RateFile, GivenRates)
+AnyClicks = Annotated[
+    ClickKind,
+    of_kind(_KINDS, {"table": "table", "path": "file", "": "inherit"}, "table", RateFunction),
+]

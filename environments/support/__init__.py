@@ -1,0 +1,1 @@
+"""Plumbing: errors, validation, users' files and code, hashes and memory."""

@@ -1,0 +1,143 @@
+"""The commands. Each imports what it needs, so that `--help` answers at once."""
+
+import atexit
+import gc
+import json
+import sys
+import warnings
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+app = typer.Typer(
+    help="Simulate advertising on social networks, and compare the policies that choose the ads.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+SCENARIO_HELP = "A TOML file, or a name from `adcascade list`."
+EXIT_FAILED_CELLS, EXIT_BAD_INPUT, EXIT_INTERRUPTED = 1, 2, 130
+
+
+@app.command()
+def run(
+    scenario: Annotated[str, Argument(help=SCENARIO_HELP)],
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Change a dotted key to a TOML value."),
+    ] = None,
+    out: Annotated[Path | None, Option(help="The results folder [default: results/NAME].")] = None,
+    workers: Annotated[int | None, Option(help="Local processes [default: all cores].")] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler instead.")
+    ] = None,
+) -> None:
+    """Run a scenario, or carry on with it, and write its results and report."""
+    from .. import study
+    from ..definition.keys import parse_assignment
+    from ..definition.scenario import Scenario
+    from .terminal import print_results, say
+
+    loaded = Scenario.load(scenario, **dict(map(parse_assignment, assignments or [])))
+    out = out or Path("results", Path(scenario).stem)
+    for cell in [cell for cell in loaded.cells if cell.objection][:10]:
+        say(f"Skipping {cell.name}: {cell.objection}", error=True)
+    try:
+        results = study.run(loaded, out, workers=workers, scheduler=scheduler)
+    except KeyboardInterrupt:
+        say("Interrupted. What finished is saved, and the same command carries on.", error=True)
+        raise typer.Exit(EXIT_INTERRUPTED) from None
+    print_results(results)
+    say(f"Results are in {out}; open {out / 'report.html'}")
+    if results.failures:
+        say(f"{len(results.failures)} of {len(loaded.cells)} cells failed.", error=True)
+        raise typer.Exit(EXIT_FAILED_CELLS)
+
+
+@app.command("list")
+def list_() -> None:
+    """List the bundled scenarios and the policies."""
+    from ...policies import POLICIES
+    from ..definition.bundled import BUNDLED, read_tables
+    from .terminal import print_table
+
+    titles = [(name, read_tables(path)[1]["title"]) for name, path in BUNDLED.items()]
+    print_table("Scenarios", ["name", "what it is"], titles, text=2)
+    summaries = [(name, (cls.__doc__ or "").splitlines()[0]) for name, cls in POLICIES.items()]
+    print_table("Policies", ["name", "what it does"], summaries, text=2)
+
+
+@app.command()
+def show(name: Annotated[str, Argument(help="A bundled scenario.")]) -> None:
+    """Print a bundled scenario's TOML, to start your own from."""
+    from ..definition.bundled import locate, read_tables
+
+    print(read_tables(locate(name))[0], end="")
+
+
+@app.command()
+def inspect(
+    file: Annotated[Path, Argument(help="An edge list or graph file.")],
+    edges: Annotated[
+        str | None,
+        Option(metavar="follows|influences|mutual", help='What a row "a b" says that a does to b.'),
+    ] = None,
+    ads: Annotated[int, Option(help="The number of ads to estimate memory for.")] = 100,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Show what a network file holds, what was dropped, and the memory a run would need."""
+    from .inspection import inspect_network, print_inspection
+
+    facts = inspect_network(file, edges, ads)
+    if as_json:
+        print(json.dumps(facts, indent=2))
+    else:
+        print_inspection(facts)
+
+
+@app.command()
+def report(folder: Annotated[Path, Argument(metavar="DIR", help="A results folder.")]) -> None:
+    """Build the report and figures again from stored results."""
+    from ..study import write_report
+    from .terminal import say
+
+    say(f"Wrote {write_report(folder)}")
+
+
+@app.command()
+def explore(
+    scenario: Annotated[str | None, Argument(help=SCENARIO_HELP)] = None,
+    port: Annotated[int, Option(min=1, max=65535, help="The port, on localhost.")] = 8765,
+    browser: Annotated[bool, Option(help="Whether to open a browser.")] = True,
+) -> None:
+    """Watch a live model in the browser."""
+    from ..dashboard import serve
+
+    serve(scenario, port, browser)
+
+
+def main() -> None:
+    # Imports make millions of lasting objects. Searching them for garbage would take a second.
+    gc.set_threshold(200_000, 50, 100)
+    atexit.register(gc.freeze)
+    warnings.showwarning = _show_warning
+    try:
+        app()
+    except ValueError as error:
+        from ...environments import InputError
+        from .terminal import say
+
+        if not isinstance(error, InputError):
+            raise
+        say(f"Error: {error}", error=True)
+        sys.exit(EXIT_BAD_INPUT)
+
+
+def _show_warning(message: Any, *args: Any, **keywords: Any) -> None:
+    from .terminal import say
+
+    say(f"Warning: {message}", error=True)

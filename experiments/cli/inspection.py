@@ -1,0 +1,43 @@
+"""`adcascade inspect`: what a network file holds, before any run."""
+
+from pathlib import Path
+from typing import Any
+
+from ...environments import Setting
+from ...environments.support.memory import gigabytes
+from ...policies import POLICIES
+from .terminal import print_table, say
+
+MOST_FOLLOWED = 10
+
+
+def inspect_network(path: Path, edges: str | None, ads: int) -> dict[str, Any]:
+    setting = Setting.of(ads=ads, network={"path": path, "edges": edges, "influencers": 0})
+    read = setting.network.sample
+    network = read.with_influencers(min(MOST_FOLLOWED, read.users))
+    return {
+        "users": network.users,
+        "edges": network.edges,
+        "most_followers": int(network.follower_counts.max()),
+        "self_loops_dropped": network.self_loops_dropped,
+        "repeats_dropped": network.repeats_dropped,
+        "most_followed": [
+            {"id": network.ids[user], "followers": int(network.follower_counts[user])}
+            for user in network.influencers
+        ],
+        "share_reached": network.share_reached,
+        "ads": ads,
+        "memory_bytes": setting.memory(max(policy.pair_bytes for policy in POLICIES.values())),
+    }
+
+
+def print_inspection(facts: dict[str, Any]) -> None:
+    top = facts["most_followed"]
+    say(f"Read {facts['users']:,} users and {facts['edges']:,} follow relations.")
+    loops, repeats = facts["self_loops_dropped"], facts["repeats_dropped"]
+    say(f"Dropped {loops:,} self-loops and {repeats:,} repeated edges.\n")
+    rows = [(user["id"], f"{user['followers']:,}") for user in top]
+    print_table("Most followed", ["user", "followers"], rows, text=1)
+    say(f"As influencers, these {len(top)} would reach {facts['share_reached']:.0%} of users.")
+    memory = gigabytes(facts["memory_bytes"])
+    say(f"A run with {facts['ads']:,} ads needs up to {memory} of memory for each worker.")

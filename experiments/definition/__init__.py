@@ -1,0 +1,1 @@
+"""What a study is: a scenario, its sweep, and the cells that they make."""

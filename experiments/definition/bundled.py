@@ -1,0 +1,34 @@
+"""Finds scenario files, the bundled ones included."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from ...environments.support.errors import InputError, suggest
+
+BUNDLED = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("scenarios/*.toml"))}
+
+
+def locate(scenario: str | Path) -> Path:
+    path = Path(scenario).expanduser()
+    if path.is_file():
+        return path.absolute()
+    if str(scenario).lower() in BUNDLED:
+        return BUNDLED[str(scenario).lower()]
+    if path.suffix:
+        raise InputError(f"there is no file {path}; check the path")
+    raise InputError(
+        f"no file or bundled scenario is named {str(scenario)!r}; {suggest(str(scenario), BUNDLED)}"
+    )
+
+
+def read_tables(path: Path) -> tuple[str, dict[str, Any]]:
+    """A scenario file's text, and what it says."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        return text, tomllib.loads(text)
+    except UnicodeDecodeError:
+        raise InputError(f"{path.name} is not UTF-8 text; save it again as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        hint = "; text goes in straight quotes, and a path with \\ in 'single' ones"
+        raise InputError(f"{path.name} is not valid TOML: {error}{hint}") from None

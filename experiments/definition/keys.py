@@ -1,0 +1,90 @@
+"""Dotted keys, which name any value inside a scenario's tables."""
+
+import tomllib
+from collections.abc import Mapping
+from typing import Any
+
+from ...environments.support.errors import InputError, suggest
+from ...environments.support.spec import as_key
+from ...policies.recipe import default_label
+
+
+def assign(tables: Any, key: str, value: Any) -> Any:
+    """A copy of `tables` with `value` at `key`. Only the tables on the way there are copied.
+
+    A list is entered by position, and the list of policies by label too.
+    """
+    try:
+        return _assign(tables, key.split("."), value, "")
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
+
+
+def _assign(container: Any, steps: list[str], value: Any, name: str) -> Any:
+    if not steps:
+        return value
+    if isinstance(container, list | tuple):
+        index, rest = _position(container, steps, name)
+        item = container[index]
+        if name == "policies" and rest and not isinstance(item, Mapping):
+            item = {"name": item}
+        return [*container[:index], _assign(item, rest, value, ""), *container[index + 1 :]]
+    if isinstance(container, str) and name in ("network", "clicks", "feedback"):
+        container = {"kind": container}
+    if not isinstance(container, Mapping):
+        raise InputError(f"{name or 'this'} is not a table, so it has no {steps[0]!r}")
+    if name == "sweep":  # Its keys have dots of their own.
+        steps = [".".join(steps).strip("\"'")]
+    step = steps[0] if steps[0] in container else find(container, steps[0]) or steps[0]
+    return {
+        **container,
+        step: _assign(
+            container.get(step, [] if step == "events" else {}), steps[1:], value, as_key(step)
+        ),
+    }
+
+
+def _position(items: Any, steps: list[str], name: str) -> tuple[int, list[str]]:
+    labels = [default_label(item) for item in items] if name == "policies" else []
+    for length in range(len(steps), 0, -1):  # A label may have dots in it.
+        typed = as_key(".".join(steps[:length]))
+        if typed in map(as_key, labels):
+            return list(map(as_key, labels)).index(typed), steps[length:]
+    if steps[0].isdecimal() and int(steps[0]) < len(items):
+        return int(steps[0]), steps[1:]
+    fix = suggest(steps[0], labels or map(str, range(len(items)))) if items else "it is empty"
+    raise InputError(f"{name} has no entry {steps[0]!r}; {fix}")
+
+
+def find(table: Mapping[str, Any], key: str) -> str | None:
+    """`key` as the table spells it, whatever the letter case."""
+    return next((typed for typed in table if as_key(typed) == as_key(key)), None)
+
+
+def is_within(key: str, table_key: str) -> bool:
+    return f"{as_key(key)}.".startswith(f"{as_key(table_key)}.")
+
+
+def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Undo TOML's reading of an unquoted `a.b = 1` as a table inside a table."""
+    flat = {}
+    for key, value in table.items():
+        is_nested = isinstance(value, Mapping)
+        flat.update(flatten(value, f"{prefix}{key}.") if is_nested else {f"{prefix}{key}": value})
+    return flat
+
+
+def parse_assignment(text: str) -> tuple[str, Any]:
+    """Read `KEY=VALUE`. The value is TOML, or else plain text, since shells remove quotes."""
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not (key and equals):
+        raise InputError(f"--set {text} has no value; write it as KEY=VALUE")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        if value.startswith(("[", "{")):
+            raise InputError(
+                f"--set {key}: {value} is not TOML; put text in double quotes, and the whole "
+                "KEY=VALUE in single quotes"
+            ) from None
+        return key, {"true": True, "false": False}.get(value.lower(), value)

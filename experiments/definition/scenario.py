@@ -1,0 +1,205 @@
+"""A study's description, validated as a whole before anything runs."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import Field
+
+from ...environments import InputError, Setting
+from ...environments.support.errors import suggest
+from ...environments.support.inputs import Inputs
+from ...environments.support.memory import available_bytes
+from ...environments.support.spec import Spec, as_key, errors_at, plain_errors
+from ...policies.recipe import PolicyRecipe
+from .bundled import locate, read_tables
+from .cell import Cell, Point, Users
+from .keys import assign, find, is_within
+from .sweep import Sweep, check_size, with_key_set
+
+T = TypeVar("T")
+
+DEFAULT_POLICIES = ["ucb-uw", "ucb-cent-greedy-inf", "ucb-cent-ucb-inf", "epsilon-greedy-lp"]
+
+
+class Published(Spec):
+    """Values from a paper, for one policy at one point of the sweep."""
+
+    policy: str
+    at: dict[str, Any] = Field(default_factory=dict)
+    full_regret: float | None = None
+    influencer_regret: float | None = None
+    note: str = ""
+
+
+class _Papers(Spec):
+    published: list[Published]
+
+
+class _Study(Spec):
+    """The keys of a scenario that do not describe the world."""
+
+    title: str = ""
+    episodes: int = Field(default=100, ge=1, le=100_000_000)
+    policies: list[Any] = Field(min_length=1)
+    users: dict[str, Any] | None = None
+
+
+_KEYS = [*Setting.model_fields, *_Study.model_fields, "sweep", "published"]
+
+
+class Scenario:
+    """A world or a sweep of worlds, the policies to compare there, and the number of episodes.
+
+    The arguments are the keys of a scenario file. In Python, `network` may also be a networkx
+    graph, `clicks` a DataFrame or array, and a policy a class or an object.
+
+    Examples
+    --------
+    >>> scenario = Scenario(ads=5, policies=["ucb-uw"], sweep={"network.followers": [10, 20]})
+    >>> [cell.name for cell in scenario.cells]
+    ['ucb-uw at network.followers = 10', 'ucb-uw at network.followers = 20']
+    """
+
+    def __init__(self, folder: str | Path = ".", /, **tables: Any) -> None:
+        self.name = "scenario"
+        self.source: str | None = None
+        self.overrides: dict[str, Any] = {}
+        self.inputs = Inputs(Path(folder).absolute())
+        self.tables = tables = _with_known_keys(tables)
+        self.published = _published(tables)
+        self.sweep = Sweep(tables.get("sweep", {}))
+        self.points: list[Point] = []
+        self.cells: list[Cell] = []
+        self._memory = available_bytes()
+        for values, varied in self.sweep.points(tables):
+            with errors_at(", ".join(f"at {key} = {value}" for key, value in values.items())):
+                self._add_point(values, _with_known_keys(varied))
+        self._refuse_idle_policies()
+
+    @classmethod
+    def load(cls, scenario: str | Path, /, **overrides: Any) -> Scenario:
+        """Read a TOML file or a bundled scenario.
+
+        `overrides` replace keys, dotted ones too: `**{"clicks.noise": 0}`. Setting a swept key
+        ends its sweep.
+        """
+        path = locate(scenario)
+        text, tables = read_tables(path)
+        tables = _with_known_keys(tables)
+        for key, value in overrides.items():
+            tables = _overridden(tables, key, value)
+        if not text.strip():
+            raise InputError(f"{path.name} is empty; `adcascade show ads-paper` prints an example")
+        loaded = cls(path.parent, **tables)
+        loaded.name, loaded.source, loaded.overrides = str(scenario), text, overrides
+        return loaded
+
+    @property
+    def title(self) -> str:
+        return self.tables.get("title") or Path(self.name).stem
+
+    def cell(self, policy: str | None = None, at: Mapping[str, Any] | None = None) -> Cell:
+        """The first cell with this policy label and these values of swept keys."""
+        cells = self.cells
+        for key, value in (at or {}).items():
+            if key not in self.sweep.labels:
+                raise InputError(f"{key} is not swept; {suggest(key, self.sweep.labels)}")
+            if value not in self.sweep.labels[key]:
+                raise InputError(f"{key} is never {value!r}; choose from {self.sweep.labels[key]}")
+            cells = [cell for cell in cells if cell.point.values[key] == value]
+        for cell in cells:
+            if policy in (None, cell.policy.label):
+                return cell
+        labels = dict.fromkeys(cell.policy.label for cell in cells)
+        raise InputError(f"the scenario has no policy {policy!r}; {suggest(str(policy), labels)}")
+
+    def _add_point(self, values: dict[str, Any], tables: dict[str, Any]) -> None:
+        own = {key: tables[key] for key in _Study.model_fields if key in tables}
+        world = {key: tables[key] for key in Setting.model_fields if key in tables}
+        with plain_errors():
+            study = _Study.model_validate(own)
+        check_size(len(study.policies) * self.sweep.size)
+        # Points share what they have in common, so that a graph is built, and its LP solved, once.
+        world["network"] = self._shared("network", world.get("network", {}), self._network)
+        setting = Setting.of(self.inputs, **world)
+        point = Point(values, setting, self._users(study.users), study.episodes)
+        recipes = [self._shared("policy", entry, self._recipe) for entry in study.policies]
+        label, count = Counter(recipe.label for recipe in recipes).most_common(1)[0]
+        if count > 1:
+            raise InputError(f'policies: {label} is listed twice; give one a label = "..."')
+        setting.check_memory(max(Cell(point, recipe).memory for recipe in recipes), self._memory)
+        setting.check_names()
+        sample = setting.sample_world()
+        self.points.append(point)
+        self.cells += [Cell(point, recipe, recipe.objection(sample)) for recipe in recipes]
+
+    def _shared(self, kind: str, table: Any, make: Callable[[Any], T]) -> T:
+        return self.inputs.once((kind, _hashable(table)), lambda: (make(table), table))[0]
+
+    def _network(self, table: Any) -> Any:
+        return Setting.of(self.inputs, network=table).network
+
+    def _recipe(self, entry: Any) -> PolicyRecipe:
+        with errors_at("policies"):
+            return PolicyRecipe.of(entry, self.inputs)
+
+    def _users(self, table: dict[str, Any] | None) -> Users | None:
+        if not table:
+            return None
+        from ...agents.model import check_user_class
+
+        with errors_at("users"):
+            if (key := find(table, "class")) is None:
+                raise InputError('the agent class is missing; add class = "file.py:Name"')
+            parameters = {name: value for name, value in table.items() if name != key}
+            return Users(check_user_class(self.inputs.code(table[key]), parameters), parameters)
+
+    def _refuse_idle_policies(self) -> None:
+        applies = {cell.policy.label for cell in self.cells if not cell.objection}
+        for cell in self.cells:
+            if cell.policy.label not in applies:
+                raise InputError(f"{cell.policy.label} cannot apply: {cell.objection}; remove it")
+
+    def __repr__(self) -> str:
+        return f"<Scenario {self.title!r}: {len(self.cells)} cells>"
+
+
+def _with_known_keys(tables: Mapping[str, Any]) -> dict[str, Any]:
+    known = {as_key(key): value for key, value in tables.items()}
+    if len(known) < len(tables):
+        raise InputError("a key is given twice, in different letter case; keep one")
+    for key in known.keys() - _KEYS:
+        raise InputError(f"unknown key {key!r}; {suggest(key, _KEYS)}")
+    policies = known.get("policies", DEFAULT_POLICIES)
+    return {**known, "policies": policies if isinstance(policies, list | tuple) else [policies]}
+
+
+def _overridden(tables: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
+    if is_within(key, "sweep"):
+        return assign(tables | {"sweep": Sweep(tables.get("sweep", {})).values}, key, value)
+    changed = tables | {"sweep": with_key_set(tables.get("sweep", {}), key, value)}
+    if as_key(key) not in ("episodes", "seed", "title", "policies"):
+        # A paper's values hold for its own world only.
+        rows = [row for row in _published(tables) if row.at.get(key, ...) == value]
+        changed["published"] = [
+            row.as_table() | {"at": {k: v for k, v in row.at.items() if k != key}} for row in rows
+        ]
+    tidied = {name: entry for name, entry in changed.items() if entry or name in tables}
+    return _with_known_keys(assign(tidied, key, value))
+
+
+def _published(tables: Mapping[str, Any]) -> list[Published]:
+    with plain_errors():
+        return _Papers.model_validate({"published": tables.get("published", [])}).published
+
+
+def _hashable(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return tuple((key, _hashable(entry)) for key, entry in value.items())
+    if isinstance(value, list | tuple):
+        return tuple(map(_hashable, value))
+    return repr(value) if isinstance(value, str | int | float) else id(value)

@@ -1,0 +1,134 @@
+"""The `[sweep]` table: a grid of variations on a scenario."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ...environments import InputError
+from ...environments.support.spec import as_key
+from .keys import assign, find, flatten, is_within
+
+MOST_CELLS = 100_000
+CASE = "case"
+
+
+class Sweep:
+    """Each key takes each of its values. The values of `case` are tables of several keys."""
+
+    def __init__(self, table: Any) -> None:
+        if not isinstance(table, Mapping):
+            raise InputError('sweep must be a table, as in [sweep] "network.followers" = [10, 20]')
+        self.values = {key: _listed(key, values) for key, values in flatten(table).items()}
+        _check_clashes(self.values)
+        self.size = math.prod(map(len, self.values.values()))
+        check_size(self.size)
+        self.labels = {key: _labels(key, values) for key, values in self.values.items()}
+
+    def points(self, tables: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any], Any]]:
+        """For each point of the grid, its value for each key, and the scenario's tables there."""
+        keys = list(self.values)
+        # A whole table is set before the keys inside it.
+        order = sorted(keys, key=lambda key: -1 if key == CASE else key.count("."))
+        for indices in itertools.product(*(range(len(self.values[key])) for key in keys)):
+            index = dict(zip(keys, indices, strict=True))
+            varied = tables
+            for key in order:
+                value = self.values[key][index[key]]
+                if isinstance(value, Mapping) and not is_within(key, "policies"):
+                    value = {name: entry for name, entry in value.items() if name != "label"}
+                for inner, entry in value.items() if key == CASE else [(key, value)]:
+                    varied = assign(varied, inner, entry)
+            yield {key: self.labels[key][index[key]] for key in keys}, varied
+
+
+def with_key_set(sweep: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:
+    """The sweep, changed so that `key` has `value` at every point."""
+
+    def in_case(case: Mapping[str, Any]) -> Mapping[str, Any]:
+        if not any(is_within(inner, key) or is_within(key, inner) for inner in case):
+            return case
+        return {inner: entry for inner, entry in case.items() if not is_within(inner, key)} | {
+            key: value
+        }
+
+    changed = {}
+    for swept, values in Sweep(sweep).values.items():
+        if is_within(swept, key):
+            continue
+        if swept == CASE:
+            values = [in_case(case) for case in values]
+        elif is_within(key, swept):
+            name = as_key(swept).rpartition(".")[2]
+            inner = name + key[len(swept) :]
+            values = [assign({name: entry}, inner, value)[name] for entry in values]
+        changed[swept] = values
+    return changed
+
+
+def check_size(cells: int) -> None:
+    if cells > MOST_CELLS:
+        raise InputError(
+            f"the sweep has {cells:,} cells; the most is {MOST_CELLS:,}, so drop values"
+        )
+
+
+def _listed(key: str, values: Any) -> list[Any]:
+    if isinstance(values, np.ndarray):
+        values = values.tolist()
+    if not isinstance(values, list | tuple | range) or not values:
+        raise InputError(f"sweep.{key} needs a list of values, as in [10, 20]")
+    if len(values[: MOST_CELLS + 1]) > MOST_CELLS:
+        raise InputError(f"sweep.{key} has over {MOST_CELLS:,} values; drop some")
+    if key == CASE and not all(isinstance(value, Mapping) for value in values):
+        raise InputError('sweep.case needs tables, as in { label = "few ads", ads = 5 }')
+    listed: list[Any] = list(values)
+    return [_dotted(case) for case in listed] if key == CASE else listed
+
+
+def _dotted(case: Mapping[str, Any]) -> dict[str, Any]:
+    """TOML reads an unquoted `a.b = 1` as a table. Only one with a kind replaces the scenario's."""
+    keys: dict[str, Any] = {}
+    for key, value in case.items():
+        if isinstance(value, Mapping) and value and find(value, "kind") is None:
+            keys |= {f"{key}.{inner}": entry for inner, entry in value.items()}
+        else:
+            keys[key] = value
+    return keys
+
+
+def _check_clashes(sweep: dict[str, list[Any]]) -> None:
+    """Refuse a key that another would overwrite, since its column would then be a lie."""
+    in_cases = {key for case in sweep.get(CASE, []) for key in case}
+    for key, count in Counter(map(as_key, sweep)).items():
+        if count > 1 or any(is_within(inner, key) for inner in in_cases):
+            raise InputError(f"the sweep sets {key} twice; keep one")
+
+
+def _labels(key: str, values: list[Any]) -> list[Any]:
+    """The values as a column of results holds them: all numbers, or else all text."""
+    if all(isinstance(value, Real) and not isinstance(value, bool) for value in values):
+        labels = np.array(values).tolist()
+    else:
+        labels = [_text(value, index) for index, value in enumerate(values)]
+    label, count = Counter(labels).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"sweep.{key} has {label!r} twice; drop one, or give tables a label")
+    return labels
+
+
+def _text(value: Any, index: int) -> str:
+    if isinstance(value, Mapping):
+        entries = (f"{name}={_text(entry, index)}" for name, entry in value.items())
+        return str(value.get("label", ", ".join(entries) or "default"))
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(_text(entry, index) for entry in value)}]"
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str | Real) or hasattr(value, "__fspath__"):
+        return str(value)
+    return getattr(value, "__name__", f"{type(value).__name__} {index + 1}")

@@ -1,0 +1,1 @@
+"""Computes the episodes that a folder lacks, here or on workers."""

@@ -1,0 +1,1 @@
+"""Writes the results folder: the journal, and the tables made from it."""

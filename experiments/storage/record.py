@@ -1,0 +1,117 @@
+"""`study.json`: what was run, on which inputs, with which versions."""
+
+import json
+import platform
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...environments import Network
+from ...environments.support.digests import sha256
+from ...environments.support.spec import Spec
+from ..definition.cell import Cell, Point
+from ..definition.scenario import Scenario
+from ..excerpt import excerpt
+from ..results import FORMAT_VERSION, TABLES
+from ..running.jobs import Failure
+from .folder import Folder
+from .tables import column_for
+
+PACKAGES = ("adcascade", "mesa", "networkx", "numba", "numpy", "pandas", "scipy")
+MOST_USERS_PICTURED = 400
+
+
+def write_record(scenario: Scenario, folder: Folder, failures: Mapping[Cell, Failure]) -> None:
+    first = scenario.cells[0].point
+    policies = [
+        {"name": cell.policy.name, "label": cell.policy.label, **cell.policy.parameters}
+        for cell in scenario.cells
+        if cell.point is first
+    ]
+    users = first.users and {"class": first.users.cls, **first.users.parameters}
+    record = {
+        "format_version": FORMAT_VERSION,
+        "title": scenario.title,
+        "ranked_by": "clicks" if any(map(_agents_set_rates, scenario.points)) else "full_regret",
+        "swept": [column_for(key) for key in scenario.sweep.labels],
+        "scenario": {
+            **first.setting.as_table(),
+            "episodes": first.episodes,
+            "policies": policies,
+            "users": users,
+            "sweep": scenario.sweep.values,
+        },
+        "source": {
+            "name": scenario.name,
+            "text": scenario.source,
+            "overrides": scenario.overrides,
+            "tables": scenario.tables,
+        },
+        "inputs": scenario.inputs.hashes,
+        "versions": {"python": platform.python_version(), **{p: version(p) for p in PACKAGES}},
+        "tables": {name: sha256(folder.path / f"{name}.parquet") for name in TABLES},
+        "failures": [
+            {"policy": cell.policy.label, "point": cell.point.values, **failure._asdict()}
+            for cell, failure in failures.items()
+        ],
+        "points": [_describe(point) for point in scenario.points],
+        "network": _picture(first.setting.network.sample),
+    }
+    # A line for each entry: readable, and many times quicker to write than indented JSON.
+    lines = (f"{json.dumps(k)}: {json.dumps(v, default=_plain)}" for k, v in record.items())
+    folder.write("study.json", ("{\n" + ",\n".join(lines) + "\n}\n").encode())
+
+
+def _agents_set_rates(point: Point) -> bool:
+    if point.users is None:
+        return False
+    from ...agents.audience import sets_own_rates
+
+    return sets_own_rates(point.users.cls)
+
+
+def _describe(point: Point) -> dict[str, Any]:
+    setting, network = point.setting, point.setting.network.sample
+    return {
+        "values": {column_for(key): value for key, value in point.values.items()},
+        "users": network.users,
+        "edges": network.edges,
+        "influencers": len(network.influencers),
+        "share_reached": network.share_reached,
+        "graph_is_redrawn": setting.network.is_redrawn,
+        "ads": setting.ads,
+        "epochs": setting.epochs,
+        "events": [
+            {"epoch": event.epoch, "kind": event.as_table()["kind"]} for event in setting.events
+        ],
+    }
+
+
+def _picture(network: Network) -> dict[str, Any]:
+    """Enough to draw the network without its file."""
+    shown, edges = excerpt(network, MOST_USERS_PICTURED)
+    sizes, users = np.unique(network.follower_counts, return_counts=True)
+    return {
+        "users": network.users,
+        "ids": [network.ids[user] for user in shown],
+        "is_influencer": network.is_influencer[shown],
+        "followers": network.follower_counts[shown],
+        "edges": edges,
+        "users_by_follower_count": np.column_stack([sizes, users]),
+    }
+
+
+def _plain(thing: Any) -> Any:
+    """What JSON holds in place of an object."""
+    if isinstance(thing, Spec):
+        return thing.as_table()
+    if isinstance(thing, np.generic | np.ndarray) and thing.size <= 1_000_000:
+        return thing.tolist()
+    if isinstance(thing, Path):
+        return str(thing)
+    if isinstance(thing, range):
+        return list(thing)
+    return f"<{getattr(thing, '__qualname__', type(thing).__name__)}>"

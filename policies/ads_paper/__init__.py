@@ -1,0 +1,1 @@
+"""The ads paper's algorithms."""

@@ -1,0 +1,78 @@
+"""The ads paper's Algorithm 2: one UCB learner for all of an influencer's followers."""
+
+import math
+from typing import ClassVar
+
+import numpy as np
+
+from ...environments import DIRECT, World
+from ...environments.native import kernel
+from ..policy import Policy, built_in
+from ..toolkit.estimates import Leaders, UpperBounds
+from ..toolkit.selection import best_ad
+from .pools import influencer_pools
+
+
+@built_in
+class UCBCentGreedyInf(Policy):
+    """The ads paper's Algorithm 2: followers share one UCB, and influencers play its best mean."""
+
+    pair_bytes = 0
+    influencers_explore: ClassVar[bool] = False
+
+    def start(self, world: World, rng: np.random.Generator) -> None:
+        self.world = world
+        self.rng = rng
+        self.explores = self.influencers_explore
+        self.home, self.offsets, self.fed = world.network.once(influencer_pools)
+        pools = len(world.influencers) + 1
+        self.bounds = UpperBounds(pools, world.ads, rng)
+        self.plays = np.ones(pools)  # The paper's t_tot: 1 + the members' direct impressions.
+        self.scores = np.zeros(world.ads)
+        self.leaders = Leaders(self.bounds)
+
+    def choose(self, user: int, epoch: int) -> int:
+        pool = self.home[user]
+        scale = math.sqrt(math.log(self.plays[pool]))
+        if not self.world.is_influencer[user]:
+            return self.leaders.best(pool, scale)
+        mean, width = self.bounds.mean[pool], self.bounds.width[pool]
+        if self.explores:
+            _optimistic_values(mean, width, self.world.follower_counts[user], scale, self.scores)
+        else:
+            _means(mean, width, self.scores)
+        # An influencer who does not click adds nothing to the pool, so a tie could last.
+        return self.bounds.ad_in[best_ad(self.scores, self.rng)]
+
+    def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
+        for link in range(self.offsets[user], self.offsets[user + 1]):
+            pool = self.fed[link]
+            self.leaders.add(pool, ad, int(clicked))
+            if how == DIRECT:
+                self.plays[pool] += 1.0
+
+
+@built_in
+class UCBCentUCBInf(UCBCentGreedyInf):
+    """The ads paper's Algorithm 2: followers share one UCB, and influencers use it on cascades.
+
+    An influencer with `n` followers plays the greatest `mean + n * mean**2` plus the UCB bonus.
+    """
+
+    influencers_explore = True
+
+
+@kernel
+def _means(mean: np.ndarray, width: np.ndarray, scores: np.ndarray) -> None:
+    for slot in range(len(scores)):
+        scores[slot] = mean[slot] if width[slot] > 0 else 0.0
+
+
+@kernel
+def _optimistic_values(
+    mean: np.ndarray, width: np.ndarray, followers: int, scale: float, scores: np.ndarray
+) -> None:
+    for slot in range(len(scores)):
+        rate = np.float64(mean[slot])
+        value = rate + followers * rate * rate + scale * width[slot]
+        scores[slot] = value if width[slot] > 0 else np.inf

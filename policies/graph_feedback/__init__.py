@@ -1,0 +1,1 @@
+"""The graph-feedback paper's algorithms, baselines and theorems."""

@@ -1,0 +1,1 @@
+"""The policies that `shrinkage` is measured against."""

@@ -1,0 +1,94 @@
+"""Two ways to share Gaussian Thompson sampling among similar users."""
+
+import math
+
+import numpy as np
+
+from ...environments import World
+from ...environments.support.spec import Share
+from ..policy import Policy, Positive, built_in
+from ..toolkit.estimates import Means
+from ..toolkit.selection import best_ad
+
+
+@built_in
+class HierarchicalTS(Policy):
+    """Thompson sampling in which each ad has a shared mean, around which users vary.
+
+    After Hong et al. (2022). An ad's shared mean is `N(prior_mean, ad_variance)`, a user's rate is
+    `N(shared, user_variance)`, and a click is that rate plus noise of `noise_variance`.
+    """
+
+    prior_mean: Share = 0.5
+    ad_variance: Positive = 0.01
+    user_variance: Positive = 0.003
+    noise_variance: Positive = 0.03
+
+    pair_bytes = 20
+
+    def start(self, world: World, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self.own = Means(world.users, world.ads)
+        self.precision = np.full(world.ads, 1 / self.ad_variance)
+        self.weighted_total = self.precision * self.prior_mean
+        self.draws = np.zeros(world.ads)
+
+    def choose(self, user: int, epoch: int) -> int:
+        # Drawing the shared mean and then the user's comes to one normal draw.
+        for ad in range(len(self.draws)):
+            variance = 1 / (1 / self.user_variance + self.own.count(user, ad) / self.noise_variance)
+            pull = variance / self.user_variance
+            shared = self.weighted_total[ad] / self.precision[ad]
+            mean = pull * shared + variance * self.own.total(user, ad) / self.noise_variance
+            spread = math.sqrt(variance + pull * pull / self.precision[ad])
+            self.draws[ad] = mean + spread * self.rng.standard_normal()
+        return best_ad(self.draws, self.rng)
+
+    def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
+        self.contribute(user, ad, -1.0)
+        self.own.add(user, ad, int(clicked))
+        self.contribute(user, ad, 1.0)
+
+    def contribute(self, user: int, ad: int, sign: float) -> None:
+        count = self.own.count(user, ad)
+        weight = sign / (count * self.user_variance + self.noise_variance)
+        self.precision[ad] += weight * count
+        self.weighted_total[ad] += weight * self.own.total(user, ad)
+
+
+@built_in
+class RobustAggTS(Policy):
+    """Thompson sampling from everyone's data, until a user has enough of their own.
+
+    After Wang et al. (2022), for users whose rates lie within `epsilon` of each other. A user
+    refreshes their view of an ad only on seeing it.
+    """
+
+    epsilon: Positive = 0.03
+
+    pair_bytes = 28
+
+    def start(self, world: World, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self.users = world.users
+        self.enough = math.log(world.epochs) / (2 * self.epsilon**2) + 2 * world.users
+        self.own, self.pooled = Means(world.users, world.ads), Means(1, world.ads)
+        self.centre = np.full((world.users, world.ads), self.epsilon, np.float32)
+        self.spread = np.ones((world.users, world.ads), np.float32)
+        self.draws = np.zeros(world.ads)
+
+    def choose(self, user: int, epoch: int) -> int:
+        for ad in range(len(self.draws)):
+            noise = np.float64(self.spread[user, ad]) * self.rng.standard_normal()
+            self.draws[ad] = self.centre[user, ad] + noise
+        return best_ad(self.draws, self.rng)
+
+    def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
+        self.own.add(user, ad, int(clicked))
+        self.pooled.add(0, ad, int(clicked))
+        if self.own.count(user, ad) >= self.enough:
+            self.centre[user, ad] = self.own.mean[user, ad]
+            self.spread[user, ad] = 1 / math.sqrt(self.own.count(user, ad))
+        else:
+            self.centre[user, ad] = np.float64(self.pooled.mean[0, ad]) + self.epsilon
+            self.spread[user, ad] = 1 / math.sqrt(max(1, self.pooled.count(0, ad) - self.users))

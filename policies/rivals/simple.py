@@ -1,0 +1,40 @@
+"""The policies that any other should beat."""
+
+import numpy as np
+
+from ...environments import World
+from ..policy import Policy, built_in
+from ..toolkit.estimates import Means
+from ..toolkit.selection import best_ad, random_below
+
+
+@built_in
+class Random(Policy):
+    """Shows any ad with equal chance, and learns nothing."""
+
+    pair_bytes = 0
+
+    def start(self, world: World, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self.ads = world.ads
+
+    def choose(self, user: int, epoch: int) -> int:
+        return random_below(self.ads, self.rng)
+
+
+@built_in
+class Greedy(Policy):
+    """Each user sees each ad once, then always their best mean."""
+
+    pair_bytes = 20
+
+    def start(self, world: World, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self.means = Means(world.users, world.ads)
+        self.means.mean[:] = np.inf
+
+    def choose(self, user: int, epoch: int) -> int:
+        return best_ad(self.means.mean[user], self.rng)
+
+    def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
+        self.means.add(user, ad, int(clicked))

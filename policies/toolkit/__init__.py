@@ -1,0 +1,1 @@
+"""Parts that several policies share. None of them is a policy."""

@@ -1,0 +1,95 @@
+"""Running statistics by row and ad, where a row is a user or a pool of users."""
+
+import numpy as np
+
+from ...environments.native import LANES, aligned_zeros, compiled, top_two
+
+
+@compiled
+class Means:
+    """Counts, totals and empirical means. An ad never observed has a mean of 0.
+
+    Counts and totals are exact. Means are rounded to single precision, which halves
+    the time to compare them.
+    """
+
+    def __init__(self, rows: int, ads: int) -> None:
+        self.sums = np.zeros((rows, 2 * ads), np.int64)  # A count, then a total, for each ad.
+        self.mean = np.zeros((rows, ads), np.float32)
+
+    def add(self, row: int, ad: int, reward: int) -> np.float32:
+        """Record an observation, and return how many there are."""
+        self.sums[row, 2 * ad] = count = self.sums[row, 2 * ad] + 1
+        self.sums[row, 2 * ad + 1] = total = self.sums[row, 2 * ad + 1] + reward
+        self.mean[row, ad] = np.float32(total) / np.float32(count)
+        return np.float32(count)
+
+    def count(self, row: int, ad: int) -> int:
+        return self.sums[row, 2 * ad]
+
+    def total(self, row: int, ad: int) -> int:
+        return self.sums[row, 2 * ad + 1]
+
+
+@compiled
+class UpperBounds:
+    """Finds the greatest `mean + scale / sqrt(count)`. An ad never observed comes first.
+
+    Ads are stored in slots, in a random order, so ties favour no label. None can last, since
+    showing an ad changes its bound. Counts are exact, and bounds are in single precision.
+    """
+
+    def __init__(self, rows: int, ads: int, rng: np.random.Generator) -> None:
+        self.ad_in = rng.permutation(ads).astype(np.uint32)
+        self.slot_of = np.argsort(self.ad_in).astype(np.uint32)
+        self.slots = np.uint32(ads if ads < LANES else ads + -ads % LANES)
+        self.mean, self.width = aligned_zeros((2, rows, int(self.slots)))
+        self.mean[:, :ads], self.mean[:, ads:] = np.inf, -np.inf
+        self.sums = np.zeros(2 * self.mean.size, np.int64)  # A count, then a total, for each slot.
+
+    def add(self, row: int, ad: int, reward: int) -> None:
+        cell = row * np.int64(self.slots) + self.slot_of[ad]  # One index serves all the tables.
+        self.sums.flat[2 * cell] = count = self.sums.flat[2 * cell] + 1
+        self.sums.flat[2 * cell + 1] = total = self.sums.flat[2 * cell + 1] + reward
+        self.mean.flat[cell] = np.float32(total) / np.float32(count)
+        self.width.flat[cell] = np.float32(1) / np.sqrt(np.float32(count))
+
+    def count(self, row: int, slot: int) -> int:
+        return self.sums[2 * (row * np.int64(self.slots) + slot)]
+
+    def best(self, row: int, scale: float) -> int:
+        return self.ad_in[top_two(self.mean[row], self.width[row], scale)[0]]
+
+
+@compiled
+class Leaders:
+    """Upper bounds for rows whose winner seldom changes, as in a pool of many observations.
+
+    Each row remembers its winner and a ceiling over the others, and is searched only when the
+    winner sinks to that. No bound grows faster than `scale`, so a ceiling on `bound - scale` holds
+    for as long as `scale` does not fall.
+    """
+
+    def __init__(self, bounds: UpperBounds) -> None:
+        rows = len(bounds.mean)
+        self.bounds = bounds
+        self.leader = np.zeros(rows, np.uint32)
+        self.ceiling = np.full(rows, np.inf)
+        self.searched_at = np.zeros(rows)
+
+    def add(self, row: int, ad: int, reward: int) -> None:
+        self.bounds.add(row, ad, reward)
+        slot = self.bounds.slot_of[ad]
+        if slot != self.leader[row]:
+            scale = self.searched_at[row]
+            self.ceiling[row] = max(self.ceiling[row], self.bound(row, slot, scale) - scale)
+
+    def best(self, row: int, scale: float) -> int:
+        # The margin is more than rounding to single precision can undo.
+        if not self.bound(row, self.leader[row], scale) > (self.ceiling[row] + scale) * 1.000001:
+            self.leader[row], second = top_two(self.bounds.mean[row], self.bounds.width[row], scale)
+            self.ceiling[row], self.searched_at[row] = np.float64(second) - scale, scale
+        return self.bounds.ad_in[self.leader[row]]
+
+    def bound(self, row: int, slot: int, scale: float) -> float:
+        return self.bounds.mean[row, slot] + np.float64(scale) * self.bounds.width[row, slot]

@@ -1,0 +1,34 @@
+"""Ways to pick the best ad that favour no label."""
+
+import numpy as np
+
+from ...environments.native import kernel, top_two
+
+
+def best_ad(scores: np.ndarray, rng: np.random.Generator) -> int:
+    """The index of the greatest score, drawn afresh among equals."""
+    if len(scores) == 0:
+        raise ValueError("there are no scores to choose from")
+    best, second = top_two(scores, None, 0.0)
+    if second == scores[best]:
+        return _any_equal(scores, best, rng.random())
+    return best
+
+
+def random_below(count: int, rng: np.random.Generator) -> int:
+    """A whole number from 0 to `count - 1`. Several times faster than `rng.integers`."""
+    return int(rng.random() * count)
+
+
+@kernel
+def _any_equal(scores: np.ndarray, best: int, draw: float) -> int:
+    top = scores[best]
+    ties = np.int32(0)
+    for index in range(len(scores)):
+        ties = np.int32(ties + (scores[index] == top))
+    ahead = int(draw * ties)
+    for index in range(len(scores)):
+        ahead -= scores[index] == top
+        if ahead < 0:
+            return index
+    return best

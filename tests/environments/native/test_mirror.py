@@ -1,0 +1,140 @@
+import importlib
+import math
+import pickle
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import simulate, totals
+
+from adcascade.environments import PolicyError, Setting, Simulation
+from adcascade.environments.native import Mirror, compiled, top_two
+from adcascade.environments.support.fingerprint import fingerprint
+from adcascade.policies import Policy, Random
+
+
+@given(st.integers(1, 70), st.integers(0, 2**32), st.sampled_from([np.float32, np.float64]))
+def test_the_argmax_is_exact_to_the_last_bit(size, seed, precision):
+    steps = np.random.default_rng(seed).integers(-20, 20, size)
+    scores = (0.75 + steps * np.spacing(precision(0.75))).astype(precision)
+    for values, bonus in ((scores, None), (-scores, None), (scores, np.zeros_like(scores))):
+        best, second = top_two(values, bonus, 1.0)
+        assert [second, values[best]] == sorted([-np.inf, *values])[-2:]
+
+
+@compiled
+class Counter:
+    step = 2
+
+    def __init__(self):
+        self.count, self.cells, self.words = 0, np.zeros(2), ["not", "numbers"]
+        self.rng = np.random.default_rng(1)
+
+    def tick(self, cell):
+        self.count += self.step
+        self.cells += 1
+        self.cells[cell] = self.rng.random()
+
+    def lose_the_fraction(self):
+        self.count += 0.5
+
+    def use_a_list(self):
+        return len(self.words)
+
+    def replace_an_array(self):
+        self.cells = np.ones(2)
+
+
+def test_compiled_methods_change_the_object_as_python_does():
+    native, plain = Counter(), Counter()
+    mirror = Mirror(native)
+    for cell in (0, 1, 0):
+        mirror.method("tick", 0)(cell)
+        plain.tick(cell)
+    mirror.write_back()
+    assert (native.count, native.cells.tolist()) == (6, plain.cells.tolist())
+    assert mirror.is_current()
+    native.count = 7
+    assert not mirror.is_current()
+    with pytest.raises(IndexError):
+        mirror.method("tick", 0)(2)
+
+
+@pytest.mark.parametrize(
+    ("method", "message"),
+    [
+        ("lose_the_fraction", "start it as 0.0"),
+        ("use_a_list", r"cannot use Counter\.words"),
+        ("replace_an_array", r"self\.cells\[:\]"),
+    ],
+)
+def test_what_compiled_code_cannot_do_is_an_error(method, message):
+    with pytest.raises((PolicyError, TypeError), match=message):
+        Mirror(Counter()).method(method)()
+
+
+SOURCE = """
+FIRST = {first}
+def helper():
+    return FIRST + {second}
+class Mine:
+    def answer(self):
+        return helper() + {third}  # {comment}
+"""
+
+
+def load(first=1, second=10, third=100, comment=""):
+    namespace = {"__name__": "mine"}
+    exec(SOURCE.format(first=first, second=second, third=third, comment=comment), namespace)
+    return SimpleNamespace(cls=compiled(namespace["Mine"]), globals=namespace)
+
+
+def test_an_edit_anywhere_that_the_code_reaches_is_never_served_from_the_cache():
+    def answer(module):
+        mirror = Mirror(module.cls())
+        return mirror.method("answer")()
+
+    edits = [{}, {"first": 2}, {"second": 20}, {"third": 200}]
+    assert [answer(load(**edit)) for edit in edits] == [111, 112, 121, 211]
+    notebook = load()
+    notebook.globals["FIRST"] = 5
+    assert answer(notebook) == 115
+    assert answer(load()) == 111
+
+
+def test_a_comment_is_no_edit():
+    assert fingerprint(load(comment="one").cls) == fingerprint(load(comment="two").cls)
+
+
+@compiled
+class Fractional(Policy):
+    def choose(self, user, epoch):
+        return math.sqrt(epoch)
+
+
+def test_a_compiled_policy_that_returns_no_ad_is_an_error():
+    with pytest.raises(PolicyError, match="returns float64"):
+        simulate(Fractional())
+
+
+def test_a_copy_made_in_mid_run_ends_like_the_original():
+    simulation = Simulation(Setting.of(epochs=50).episode(), Random())
+    simulation.advance(20)
+    copy = pickle.loads(pickle.dumps(simulation))
+    simulation.advance()
+    copy.advance()
+    assert totals(copy) == totals(simulation) == totals(simulate(Random(), epochs=50))
+
+
+def test_an_installed_module_that_uses_the_package_is_the_users_code(tmp_path, monkeypatch):
+    folder = tmp_path / "site-packages"
+    folder.mkdir()
+    source = (
+        "from adcascade.policies import compiled\n@compiled\nclass Mine:\n def f(self): return 4"
+    )
+    (folder / "installed_by_the_user.py").write_text(source)
+    monkeypatch.syspath_prepend(folder)
+    mirror = Mirror(importlib.import_module("installed_by_the_user").Mine())
+    assert mirror.method("f")() == 4

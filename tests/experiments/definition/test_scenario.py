@@ -1,0 +1,156 @@
+import re
+
+import networkx as nx
+import pytest
+
+from adcascade.environments import InputError
+from adcascade.experiments import Scenario
+from adcascade.experiments.definition.bundled import BUNDLED
+from adcascade.experiments.definition.keys import parse_assignment
+from adcascade.policies import EpsilonGreedyLP
+
+PAUSE = {"epoch": 1, "kind": "pause"}
+
+
+@pytest.mark.parametrize(
+    ("tables", "message"),
+    [
+        ({"epocs": 5}, "unknown key 'epocs'; did you mean 'epochs'?"),
+        (
+            {"network": {"folowers": 5}},
+            "network: unknown key 'folowers'; did you mean 'followers'?",
+        ),
+        ({"network": {"kind": "stra"}}, "did you mean 'star'?"),
+        ({"network": {"followers": -1}}, "network.followers = -1 is impossible; it should be gre"),
+        ({"epochs": True}, "epochs = true is impossible"),
+        ({"epochs": 2.5}, "epochs = 2.5 is impossible"),
+        ({"episodes": 0}, "episodes = 0 is impossible"),
+        ({"clicks": {"low": float("nan")}}, "clicks.low = nan is impossible"),
+        ({"clicks": {"high": 0.03}}, "low = 0.1 is above high = 0.03"),
+        ({"policies": ["ucb"]}, "unknown policy 'ucb'; did you mean"),
+        ({"policies": []}, "policies = [] is impossible"),
+        ({"policies": ["random", "random"]}, "listed twice"),
+        ({"policies": [{"name": "ucb-uw", "rewards": 1}]}, "did you mean 'reward'?"),
+        ({"policies": [{"name": "epsilon-greedy-lp", "c": -1}]}, "c = -1 is impossible"),
+        ({"policies": ["nowhere.py:Mine"]}, "there is no file"),
+        ({"policies": [dict]}, "dict is not a policy"),
+        ({"policies": ["ucb-maxn"], "feedback": {"r": 0.5}}, "ucb-maxn cannot apply"),
+        ({"feedback": {"edges": [[0, 100]]}}, "feedback: there is no ad '100'"),
+        ({"feedback": {"r": 2}}, "feedback.r = 2 is impossible"),
+        ({"events": [{**PAUSE, "epoch": 1001}]}, "past the last epoch"),
+        ({"events": [{**PAUSE, "users": [11]}]}, "events.0: the network has no user '11'"),
+        ({"events": [{"epoch": 1}]}, "no kind is given"),
+        ({"events": [{"epoch": 1, "kind": "scale"}]}, "events.0.factor is missing"),
+        ({"clicks": [[0.5]] * 11, "events": [{**PAUSE, "kind": "redraw"}]}, "cannot be redrawn"),
+        ({"clicks": [[0.5]] * 11, "ads": 2}, "the rate table has 1"),
+        ({"users": {"wear": 1}}, "the agent class is missing"),
+        ({"sweep": {"ads": [2, 0]}}, "at ads = 0: ads = 0 is impossible"),
+        ({"sweep": {"ads": [3], "case": [{"ads": 7}]}}, "sets ads twice"),
+        ({"sweep": {"ads": range(1, 10**30)}}, "over 100,000 values"),
+        ({"published": {"policy": "x"}}, "it should be a valid list"),
+        ({"sweep": {"ads": 2}}, "needs a list"),
+        ({"sweep": {"ads": [2, 2]}}, "has 2 twice"),
+        ({"sweep": {"policies.ucb.c": [1]}}, "policies has no entry 'ucb'"),
+        ({"sweep": {"ads": range(1, 10**4), "seed": range(10**4)}}, "the most is 100,000"),
+        ({"network": {"followers": 10**9}, "ads": 10**4}, "GB is free; lower ads or"),
+    ],
+)
+def test_a_mistake_gets_one_line_that_names_it(tables, message):
+    with pytest.raises(InputError, match=re.escape(message)) as raised:
+        Scenario(**tables)
+    assert "\n" not in str(raised.value)
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_bundled_scenarios_are_valid(name):
+    assert Scenario.load(name).title != name
+
+
+def keys(scenario):
+    return [cell.key for cell in scenario.cells]
+
+
+def test_a_scenario_means_the_same_however_it_is_typed(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/net.csv").write_text("a,b\nc,b\n")
+    clean, typed = tmp_path / "clean.toml", tmp_path / "typed.toml"
+    clean.write_text(
+        'epochs = 100\npolicies = ["ucb-uw"]\n[sweep]\n"clicks.noise" = [0, 0.1]\n'
+        '[network]\nkind = "file"\npath = "data/net.csv"\nedges = "follows"\n'
+    )
+    typed.write_bytes(
+        "\ufeffEpochs = 1e2\r\n\r\nPolicies = 'UCB_UW'\r\n[Sweep]\r\nClicks.Noise = [0.0, 0.1]\r\n"
+        "[Network]\r\nKind = 'File'\r\nPath = 'data\\net.csv'\r\nEdges = 'Follows'\r\n".encode()
+    )
+    assert keys(Scenario.load(typed)) == keys(Scenario.load(clean))
+
+
+def test_sweeps_reach_policies_events_and_whole_tables():
+    scenario = Scenario(
+        policies=["random", {"name": "epsilon-greedy-lp", "label": "v1.5"}],
+        events=[PAUSE],
+        sweep={
+            "policies.v1.5.c": [1, 2],
+            "events.0.epoch": [3],
+            "clicks.low": [0.2],
+            "clicks": [{"kind": "smooth"}, {"label": "noisy", "noise": 0.3}],
+            "case": [{"label": "small", "ads": 2, "network.followers": 1}],
+        },
+    )
+    last = scenario.cells[-1]
+    assert list(last.point.values.values()) == [2, 3, 0.2, "noisy", "small"]
+    assert scenario.cells[0].point.values["clicks"] == "kind=smooth"
+    setting = last.point.setting
+    assert (last.policy.make().c, setting.events[0].epoch, setting.ads) == (2, 3, 2)
+    assert (setting.clicks.low, setting.clicks.noise, setting.network.followers) == (0.2, 0.3, 1)
+    assert (len(scenario.cells), len(set(keys(scenario)))) == (8, 6)
+
+
+def test_a_cell_is_known_by_what_decides_its_numbers():
+    def key(policy="epsilon-greedy-lp", **tables):
+        return keys(Scenario(policies=[policy], **tables))[0]
+
+    relabelled = {"name": "epsilon-greedy-lp", "c": 1, "label": "x"}
+    assert key() == key(relabelled, episodes=7, title="t", clicks={"noise": 0.1})
+    assert key() == key(EpsilonGreedyLP())
+    assert key(network=nx.path_graph(3)) == key(network=nx.path_graph(3))
+    changes = [{}, {"seed": 2}, {"events": [PAUSE]}, {"policy": EpsilonGreedyLP(c=2)}]
+    changes += [{"events": [{**PAUSE, "users": {"share": share}}]} for share in (0.2, 0.3)]
+    changes += [{"network": nx.path_graph(size)} for size in (3, 4)]
+    changes += [{"clicks": [[rate]] * 11} for rate in (0.5, 0.6)]
+    assert len({key(**change) for change in changes}) == len(changes)
+
+
+def test_setting_a_swept_key_ends_its_sweep_and_published_values_follow():
+    scenario = Scenario.load("ads-paper", **{"network.followers": 20})
+    assert [point.setting.network.followers for point in scenario.points] == [20]
+    assert [row.full_regret for row in scenario.published] == [37950, 16117, 16185, 36581]
+    assert Scenario.load("ads-paper", epochs=10).published == []
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("a.b=1e3", 1000), ("a.b = [1, 2]", [1, 2]), ("a.b=smooth", "smooth"), ("a.b=True", True)],
+)
+def test_assignments(text, value):
+    assert parse_assignment(text) == ("a.b", value)
+
+
+@pytest.mark.parametrize(
+    "sweep",
+    [
+        'clicks = ["inherit", { low = 0.2 }]',
+        'case = [{ label = "a", "clicks.noise" = 0.3 }, { label = "b", clicks = { low = 0.2 } }]',
+    ],
+)
+def test_a_set_key_holds_at_every_point(sweep, tmp_path):
+    (tmp_path / "s.toml").write_text(f"[sweep]\n{sweep}")
+    scenario = Scenario.load(tmp_path / "s.toml", **{"clicks.noise": 0})
+    clicks = [point.setting.clicks for point in scenario.points]
+    assert [(rule.low, rule.noise) for rule in clicks] == [(0.1, 0), (0.2, 0)]
+
+
+def test_a_case_changes_a_table_unless_it_names_a_kind():
+    cases = [{"network": {"followers": 7}}, {"network": {"kind": "star"}}]
+    scenario = Scenario(network={"kind": "communities", "followers": 20}, sweep={"case": cases})
+    assert [point.setting.network.sample.users for point in scenario.points] == [12, 11]

@@ -1,0 +1,204 @@
+"""The report's words and numbers, and the files that it makes of studies of every shape."""
+
+import html
+import re
+import shlex
+from collections import defaultdict
+
+import networkx as nx
+import pandas as pd
+import pytest
+from scipy.stats import ttest_rel
+
+from adcascade.experiments import Scenario, run, wording
+from adcascade.experiments.definition.keys import parse_assignment
+from adcascade.experiments.report import report_files
+from adcascade.experiments.report.outline import Outline, spread
+from adcascade.experiments.report.page import render_page
+from adcascade.policies import Policy
+
+SMALL = {"episodes": 6, "epochs": 200, "ads": 4, "policies": ["random", "ucb-uw"]}
+
+
+class Broken(Policy):
+    def choose(self, user, epoch):
+        raise RuntimeError("<b>out of ideas</b>")
+
+
+class Fussy(Policy):
+    def objection(self, world):
+        return "it needs three ads" if world.ads < 3 else None
+
+    def choose(self, user, epoch):
+        return 2
+
+
+def study(**keys):
+    return run(Scenario(**SMALL | keys), workers=1)
+
+
+def words(results, section=None):
+    """What the page says. Its figures, which take the time, are left out."""
+    page = render_page(Outline(results), defaultdict(list)).partition("<body>")[2]
+    if section:
+        page = re.search(f'<section id="{section}">(.*?)</section>', page, re.DOTALL)[1]
+    return " ".join(html.unescape(re.sub("<[^>]*>", "", page.replace("</t", " </t"))).split())
+
+
+def figures(results):
+    return {name[8:-4] for name, _ in report_files(results) if name.endswith(".pdf")}
+
+
+def test_it_opens_with_the_winner_the_margin_and_the_paired_test():
+    results = study()
+    regret = results.episodes.pivot(index="episode", columns="policy", values="full_regret")
+    worse, better = regret["random"], regret["ucb-uw"]
+    test, lead = ttest_rel(worse, better), worse.mean() - better.mean()
+    width = test.confidence_interval().high - lead
+    assert test.pvalue < 0.05
+    answer = words(results, "answer")
+    assert answer.startswith(f"ucb-uw has the lowest full regret: {better.mean():.0f} ±")
+    assert f"leads random by {lead:.0f} ± {width:.0f} ({lead / worse.mean():.1%})" in answer
+    assert f"is significant ({wording.p_value(test.pvalue)})" in answer
+
+
+def test_a_lead_within_chance_is_not_called_significant():
+    assert "difference is not significant (p = " in words(study(epochs=2), "answer")
+
+
+def test_equal_policies_tie():
+    twins = [{"name": "random", "label": label} for label in "ab"]
+    assert "a and b tie for the lowest full regret" in words(study(policies=twins))
+
+
+def test_a_sweep_counts_wins_and_ties():
+    answer = words(study(sweep={"ads": [1, 4, 5]}), "answer")
+    assert answer.startswith("ucb-uw has the lowest full regret at 2 of 3 points")
+    assert "tie for the lowest full regret at 1 point." in answer
+
+
+@pytest.mark.parametrize("sweep", [{}, {"ads": [3, 4]}])
+def test_one_episode_claims_no_interval_and_no_significance(sweep):
+    page = words(study(episodes=1, sweep=sweep))
+    assert "One episode cannot tell" in page
+    assert not re.search(r"±|significant|p [=<]|\bnan\b", page)
+
+
+def test_one_policy_has_no_winner():
+    assert "there is no winner" in words(study(policies=["random"]))
+
+
+@pytest.mark.parametrize(
+    "network", [{"followers": 0}, {"graph": nx.empty_graph(3), "influencers": 0}]
+)
+def test_influencer_regret_is_left_out_where_it_says_nothing(network):
+    results = study(network=network)
+    assert "nfluencer regret" not in words(results)
+    assert figures(results) - {"network"} == {"curves"}
+
+
+def test_users_who_set_their_own_rates_are_ranked_by_most_clicks():
+    results = study()
+    results.study["ranked_by"] = "clicks"
+    answer = words(results, "answer")
+    assert answer.startswith("ucb-uw has the most clicks")
+    assert "lowest" not in answer
+
+
+def test_failed_and_inapplicable_cells_are_marked_and_explained():
+    with pytest.warns(UserWarning, match="out of ideas"):
+        results = study(epochs=5, policies=["random", Broken, Fussy], sweep={"ads": [2, 3]})
+    assert "2 failed and 1 is not applicable" in words(results, "answer")
+    assert "2 Broken failed 2 Fussy not applicable" in words(results, "cells")
+    absent = words(results, "absent")
+    assert "Fussy is not applicable at 1 point: it needs three ads" in absent
+    assert 'raise RuntimeError("<b>out of ideas</b>")' in absent
+    assert figures(results) == {"curves", "sweep-ads", "trade-off", "network"}
+
+
+def test_a_study_in_which_everything_failed_still_has_a_report():
+    with pytest.warns(UserWarning, match="out of ideas"):
+        results = study(policies=[Broken], sweep={"ads": [2, 3]})
+    assert "No cell finished" in words(results)
+    assert figures(results) == {"network"}
+
+
+def test_unequal_impressions_are_pointed_out():
+    notice = "different numbers of impressions"
+    assert notice in words(study(sweep={"schedule.audience_share": [0.5, 1.0]}))
+    assert notice not in words(study(sweep={"ads": [3, 4]}))
+
+
+def test_published_values_bounds_and_gaps_stand_beside_the_results():
+    results = study(published=[{"policy": "random", "full_regret": 1000, "note": "from Table 9"}])
+    results.summary = results.summary.assign(
+        bound=[None, 4321.0], theorem=[None, "Theorem 2"], lp_gap=[0.034, None]
+    )
+    gap = results.summary["full_regret"][0] / 1000 - 1
+    assert words(results, "published").endswith(f"1,000 {gap:+.1%} 1 from Table 9")
+    assert "4,321 (Theorem 2)" in words(results, "cells")
+    assert "up to 3.4% more than the optimum" in words(results, "cells")
+
+
+def test_influencers_and_ads_are_named_where_the_world_is_fixed():
+    graph = nx.DiGraph([("ann", "bob"), ("cat", "dan")])
+    rates = pd.DataFrame({"tea": 0.0, "cake": 1.0}, index=list(graph))
+    network = {"graph": graph, "edges": "influences", "influencers": ["ann"]}
+    results = study(network=network, clicks=rates, ads=2, policies=["ucb-uw"])
+    assert re.search(r"ann 1 ucb-uw .* 100.0% 100.0% cake cake", words(results, "influencers"))
+    assert "reach 50.0% of users" in words(results, "network")
+
+
+def test_influencers_of_redrawn_graphs_are_matched_by_rank():
+    results = study(network={"kind": "communities", "influencers": 2, "followers": 20})
+    table = words(results, "influencers")
+    first = results.influencers.query("rank == 1 and policy == 'random'")
+    assert f"1 {first['followers'].mean():.0f} random {first['regret'].mean():.0f} ±" in table
+    assert "Best ad" not in table
+
+
+def test_the_command_gives_a_shell_the_same_overrides():
+    overrides = {
+        "title": 'it\'s $(ls) "10" é\n',
+        "policies": [{"name": "random", "label": "true"}],
+        "clicks.noise": 1e-07,
+    }
+    typed = shlex.split(wording.command({"name": "my file.toml", "overrides": overrides}))
+    assert typed[:4] == ["adcascade", "run", "my file.toml", "--set"]
+    assert dict(map(parse_assignment, typed[4::2])) == overrides
+
+
+def test_the_same_results_give_the_same_bytes():
+    first, second = (dict(report_files(study(policies=["random"]))) for _ in range(2))
+    assert first == second
+    assert first["figures/curves.png"].startswith(b"\x89PNG")
+    assert b"/Type3" not in first["figures/curves.pdf"]
+
+
+def test_each_key_of_a_grid_has_a_figure():
+    sweep = {"ads": [2, 3], "clicks.kind": ["inherit", "smooth"], "seed": [1, 2]}
+    made = figures(study(network={"followers": 0}, epochs=5, sweep=sweep))
+    assert made == {"curves", "heat-map", "sweep-ads", "sweep-clicks-kind", "sweep-seed"}
+
+
+def test_a_large_study_is_summarised():
+    policies = [{"name": "random", "label": f"p{number}"} for number in range(4)]
+    cases = [{"label": f"case {ads}", "ads": ads} for ads in range(1, 131)]
+    results = study(
+        network={"followers": 0}, episodes=2, epochs=2, policies=policies, sweep={"case": cases}
+    )
+    assert "the first 500 of 520 rows" in words(results)
+    assert figures(results) == {"curves", "sweep-case-full-regret"}
+
+
+def test_spread_keeps_both_ends():
+    assert spread(list(range(101)), 3) == [0, 50, 100]
+    assert spread([1, 2], 3) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("mean", "width", "text"),
+    [(19064.4, 99.6, "19,064 ± 100"), (7.674, 0.1, "7.67 ± 0.10"), (0, 0, "0 ± 0")],
+)
+def test_an_interval_has_the_decimals_of_its_mean(mean, width, text):
+    assert wording.estimate(mean, width).split() == text.split()
