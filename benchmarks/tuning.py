@@ -43,6 +43,7 @@ GRIDS = {
         "ad_variance": LADDER,
         "prior_mean": MEANS,
     },
+    "ab-test": {"test_share": LADDER[:7]},
     "robustagg-ts": {"epsilon": LADDER[:8]},
     "thompson": {"prior": [(size, size) for size in (0.5, 1, 2, 4, 8, 16, 32)]},
 }

@@ -12,6 +12,7 @@ from .graph_feedback.ids import IDSLP, IDSN, IDSNLP
 from .graph_feedback.theorems import regret_bound
 from .graph_feedback.ucb_n import UCBN, UCBMaxN
 from .policy import Policy
+from .rivals.business import ABTest, PooledTS
 from .rivals.gaussian_ts import HierarchicalTS, RobustAggTS
 from .rivals.laplacian import Laplacian
 from .rivals.simple import Greedy, Random
@@ -29,6 +30,7 @@ __all__ = [
     "POLICIES",
     "SIDE",
     "UCBN",
+    "ABTest",
     "EpsilonGreedyLP",
     "EpsilonGreedyLPAds",
     "Exp3Set",
@@ -36,6 +38,7 @@ __all__ = [
     "HierarchicalTS",
     "Laplacian",
     "Policy",
+    "PooledTS",
     "Random",
     "RobustAggTS",
     "Shrinkage",

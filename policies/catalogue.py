@@ -8,6 +8,7 @@ from .graph_feedback.exp3 import Exp3Set
 from .graph_feedback.ids import IDSLP, IDSN, IDSNLP
 from .graph_feedback.ucb_n import UCBN, UCBMaxN
 from .policy import Policy
+from .rivals.business import ABTest, PooledTS
 from .rivals.gaussian_ts import HierarchicalTS, RobustAggTS
 from .rivals.laplacian import Laplacian
 from .rivals.simple import Greedy, Random
@@ -23,6 +24,8 @@ POLICIES: dict[str, type[Policy]] = {
     "epsilon-greedy-lp": EpsilonGreedyLP,
     "random": Random,
     "greedy": Greedy,
+    "ab-test": ABTest,
+    "pooled-ts": PooledTS,
     "thompson": Thompson,
     "hierarchical-ts": HierarchicalTS,
     "robustagg-ts": RobustAggTS,

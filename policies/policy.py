@@ -52,6 +52,10 @@ class Policy:
         started. A direct impression is observed last, after all that followed from it.
         """
 
+    def estimates(self) -> np.ndarray | None:
+        """The click rates that it believes in now, users by ads, or None if it keeps none."""
+        return None
+
     def measures(self) -> dict[str, float]:
         """Numbers of the policy's own to store with the episode, asked for when it ends."""
         return {}

@@ -7,12 +7,12 @@ import numpy as np
 from pydantic import Field
 from scipy import sparse
 
-from ...environments import DIRECT, Network, World
+from ...environments import Network, World
 from ..policy import Policy, Positive, built_in
 from ..toolkit.covering import Cover, solve_cover
 from ..toolkit.estimates import Means
 from ..toolkit.selection import best_ad, random_below
-from .ucb import Reward
+from .credit import Credit, Reward
 
 Gap = Annotated[float, Field(ge=1e-12, le=1)]
 
@@ -31,7 +31,7 @@ class EpsilonGreedyLP(Policy):
     reward: Reward = "click"
     influencer_cost: Positive = 1.0
 
-    pair_bytes = 20
+    pair_bytes = 28
 
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.rng = rng
@@ -39,7 +39,7 @@ class EpsilonGreedyLP(Policy):
         self.cover = world.network.once(exploration_cover, self.influencer_cost)
         self.z = self.cover.z
         self.means = Means(world.users, world.ads)
-        self.earns_cascades = (world.follower_counts > 0) & (self.reward == "cascade")
+        self.credit = Credit(self.means, world, self.reward)
         self.epsilon = 1.0
 
     def begin_epoch(self, epoch: int) -> None:
@@ -51,8 +51,10 @@ class EpsilonGreedyLP(Policy):
         return best_ad(self.means.mean[user], self.rng)
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
-        if how == DIRECT or not self.earns_cascades[user]:
-            self.means.add(user, ad, reward if self.earns_cascades[user] else int(clicked))
+        self.credit.observe(user, ad, clicked, how, reward)
+
+    def estimates(self) -> np.ndarray:
+        return self.credit.rates()
 
     def measures(self) -> dict[str, float]:
         return {"lp_gap": self.cover.gap} if self.cover.gap else {}

@@ -8,7 +8,7 @@ import numpy as np
 from ...environments import DIRECT, World
 from ...environments.native import kernel
 from ..policy import Policy, built_in
-from ..toolkit.estimates import Leaders, UpperBounds
+from ..toolkit.estimates import Leaders, UpperBounds, mean_of
 from ..toolkit.selection import best_ad
 from .pools import influencer_pools
 
@@ -26,7 +26,7 @@ class UCBCentGreedyInf(Policy):
         self.explores = self.influencers_explore
         self.home, self.offsets, self.fed = world.network.once(influencer_pools)
         pools = len(world.influencers) + 1
-        self.bounds = UpperBounds(pools, world.ads, rng)
+        self.bounds = UpperBounds(pools, rng.permutation(world.ads))
         self.plays = np.ones(pools)  # The paper's t_tot: 1 + the members' direct impressions.
         self.scores = np.zeros(world.ads)
         self.leaders = Leaders(self.bounds)
@@ -50,6 +50,9 @@ class UCBCentGreedyInf(Policy):
             self.leaders.add(pool, ad, int(clicked))
             if how == DIRECT:
                 self.plays[pool] += 1.0
+
+    def estimates(self) -> np.ndarray:
+        return mean_of(*self.bounds.by_ad())[self.home]
 
 
 @built_in

@@ -7,7 +7,7 @@ from ...environments import World
 from ..ads_paper.epsilon_greedy import Gap
 from ..policy import Policy, Positive, built_in
 from ..toolkit.covering import Cover, solve_cover
-from ..toolkit.estimates import Means
+from ..toolkit.estimates import Means, mean_of
 from ..toolkit.lottery import draw_by_chance
 from ..toolkit.selection import best_ad
 
@@ -52,6 +52,9 @@ class EpsilonGreedyLPAds(Policy):
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.means.add(user, ad, int(clicked))
+
+    def estimates(self) -> np.ndarray:
+        return mean_of(*self.means.by_ad())
 
     def measures(self) -> dict[str, float]:
         return {"lp_gap": self.cover.gap} if self.cover.gap else {}

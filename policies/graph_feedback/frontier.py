@@ -47,22 +47,11 @@ def least_regret_with(delta: np.ndarray, gain: np.ndarray, required: float) -> M
 
 
 @kernel(forceinline=False)
-def any_equal(delta: np.ndarray, gain: np.ndarray, ad: int, u: float) -> int:
-    """The one that a uniform number `u` picks among the ads that are just as good as `ad`."""
-    equals = 0
+def mark_equals(delta: np.ndarray, gain: np.ndarray, ad: int, marks: np.ndarray) -> None:
+    """Mark the ads that are just as good as `ad`."""
     for other in range(len(delta)):
-        equals += _are_equal(delta, gain, ad, other)
-    skip = int(u * equals)
-    for other in range(len(delta)):
-        skip -= _are_equal(delta, gain, ad, other)
-        if skip < 0:
-            return other
-    return ad
-
-
-@kernel
-def _are_equal(delta: np.ndarray, gain: np.ndarray, ad: int, other: int) -> bool:
-    return (delta[other] == delta[ad]) & (abs(gain[other] - gain[ad]) <= ROUNDING * gain[ad])
+        gains_alike = abs(gain[other] - gain[ad]) <= ROUNDING * gain[ad]
+        marks[other] = (delta[other] == delta[ad]) & gains_alike
 
 
 @kernel

@@ -5,8 +5,9 @@ import numpy as np
 from ...environments import World
 from ...environments.native import kernel
 from ..policy import Policy, built_in
-from ..toolkit.beta import UNIFORM_PRIOR, Prior, prior_table
-from .frontier import Mixture, any_equal, least_ratio, least_regret_with
+from ..toolkit.beta import UNIFORM_PRIOR, Prior, posterior_means, prior_table
+from ..toolkit.selection import any_equal
+from .frontier import Mixture, least_ratio, least_regret_with, mark_equals
 from .information import Information
 
 # A decision takes time in the square of the distinct posteriors, and feedback makes them differ.
@@ -34,19 +35,24 @@ class InformationDirected(Policy):
         self.posteriors = prior_table(world.users, world.ads, self.prior)
         self.information = Information(world.ads)
         self.gain = np.zeros(world.ads)
+        self.is_as_good = np.zeros(world.ads, bool)
 
     def choose(self, user: int, epoch: int) -> int:
         self.information.update(self.posteriors[user])
         _expected_gain(self.feedback.links, self.feedback.r, self.information.h, self.gain)
         first, second, chance = self.mixture(self.information, self.gain)
         ad = second if self.rng.random() < chance else first
-        return any_equal(self.information.delta, self.gain, ad, self.rng.random())
+        mark_equals(self.information.delta, self.gain, ad, self.is_as_good)
+        return any_equal(self.is_as_good, ad, self.rng.random())
 
     def mixture(self, information: Information, gain: np.ndarray) -> Mixture:
         raise NotImplementedError
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.posteriors[user, ad, 1 - int(clicked)] += 1.0
+
+    def estimates(self) -> np.ndarray:
+        return posterior_means(self.posteriors)
 
 
 @built_in

@@ -4,9 +4,10 @@ import numpy as np
 
 from ...environments import World
 from ...environments.native import kernel
-from ..ads_paper.ucb import Reward, UCBUserWise
+from ..ads_paper.credit import Reward
+from ..ads_paper.ucb import UCBUserWise
 from ..policy import NonNegative, Policy, built_in
-from ..toolkit.estimates import Means
+from ..toolkit.estimates import Means, mean_of
 from ..toolkit.selection import best_ad
 
 
@@ -54,6 +55,9 @@ class UCBMaxN(Policy):
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.ucb.observe(user, ad, clicked, how, reward)
         self.means.add(user, ad, int(clicked))
+
+    def estimates(self) -> np.ndarray:
+        return mean_of(*self.means.by_ad())
 
 
 @kernel

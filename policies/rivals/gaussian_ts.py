@@ -1,13 +1,14 @@
 """Two ways to share Gaussian Thompson sampling among similar users."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from ...environments import World
 from ...environments.support.spec import Share
 from ..policy import Policy, Positive, built_in
-from ..toolkit.estimates import Means
+from ..toolkit.estimates import Means, mean_of
 from ..toolkit.selection import best_ad
 
 
@@ -34,15 +35,22 @@ class HierarchicalTS(Policy):
         self.draws = np.zeros(world.ads)
 
     def choose(self, user: int, epoch: int) -> int:
-        # Drawing the shared mean and then the user's comes to one normal draw.
         for ad in range(len(self.draws)):
-            variance = 1 / (1 / self.user_variance + self.own.count(user, ad) / self.noise_variance)
-            pull = variance / self.user_variance
-            shared = self.weighted_total[ad] / self.precision[ad]
-            mean = pull * shared + variance * self.own.total(user, ad) / self.noise_variance
-            spread = math.sqrt(variance + pull * pull / self.precision[ad])
-            self.draws[ad] = mean + spread * self.rng.standard_normal()
+            shared, precision = self.weighted_total[ad], self.precision[ad]
+            count, clicks = self.own.count(user, ad), self.own.total(user, ad)
+            mean, variance = self.posterior(count, clicks, shared / precision, precision)
+            self.draws[ad] = mean + math.sqrt(variance) * self.rng.standard_normal()
         return best_ad(self.draws, self.rng)
+
+    def posterior(self, count: Any, clicks: Any, shared: Any, precision: Any) -> tuple[Any, Any]:
+        """The mean and variance of a user's rate, for one ad or for arrays of them.
+
+        Drawing the shared mean and then the user's comes to one normal draw from this.
+        """
+        variance = 1 / (1 / self.user_variance + count / self.noise_variance)
+        pull = variance / self.user_variance
+        mean = pull * shared + variance * clicks / self.noise_variance
+        return mean, variance + pull * pull / precision
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.contribute(user, ad, -1.0)
@@ -54,6 +62,10 @@ class HierarchicalTS(Policy):
         weight = sign / (count * self.user_variance + self.noise_variance)
         self.precision[ad] += weight * count
         self.weighted_total[ad] += weight * self.own.total(user, ad)
+
+    def estimates(self) -> np.ndarray:
+        shared = self.weighted_total / self.precision
+        return self.posterior(*self.own.by_ad(), shared, self.precision)[0]
 
 
 @built_in
@@ -92,3 +104,8 @@ class RobustAggTS(Policy):
         else:
             self.centre[user, ad] = np.float64(self.pooled.mean[0, ad]) + self.epsilon
             self.spread[user, ad] = 1 / math.sqrt(max(1, self.pooled.count(0, ad) - self.users))
+
+    def estimates(self) -> np.ndarray:
+        counts, clicks = self.own.by_ad()
+        pooled = mean_of(*self.pooled.by_ad())
+        return np.where(counts >= self.enough, mean_of(counts, clicks), pooled)

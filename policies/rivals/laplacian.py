@@ -55,6 +55,9 @@ class Laplacian(Policy):
         self.counts[user, ad] += 1.0
         self.clicks[user, ad] += int(clicked)
 
+    def estimates(self) -> np.ndarray:
+        return self.mean.copy()
+
 
 def _neighbour_lists(network: Network) -> tuple[np.ndarray, np.ndarray]:
     return network.neighbours.indptr.astype(np.int64), network.neighbours.indices.astype(np.uint32)

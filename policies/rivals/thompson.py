@@ -3,10 +3,9 @@
 import numpy as np
 
 from ...environments import World
-from ...environments.randomness import subkey
 from ..policy import Policy, built_in
-from ..toolkit.best_draw import STALE, START, best_draw, fit_envelope
-from ..toolkit.beta import UNIFORM_PRIOR, Prior, prior_table
+from ..toolkit.best_draw import BetaSampler
+from ..toolkit.beta import UNIFORM_PRIOR, Prior, posterior_means
 
 
 @built_in
@@ -23,24 +22,16 @@ class Thompson(Policy):
     per_user = True
 
     def start(self, world: World, rng: np.random.Generator) -> None:
-        # Each user has a random stream of their own, so their order cannot matter.
-        self.keys = rng.integers(2**63, size=world.users)
-        self.turns = np.zeros(world.users, np.int64)
-        self.posteriors = prior_table(world.users, world.ads, self.prior)
-        envelope = np.array(fit_envelope(*self.prior), np.float32)
-        self.envelopes = np.tile(envelope, (world.users, world.ads, 1))
-        self.most_clicked = np.zeros(world.users, np.int64)
+        self.sampler = BetaSampler(world.users, world.ads, self.prior, rng)
 
     def choose(self, user: int, epoch: int) -> int:
-        self.turns[user] += 1
-        key = subkey(self.keys[user], self.turns[user])
-        return best_draw(self.posteriors[user], self.envelopes[user], self.most_clicked[user], key)
+        return self.sampler.draw(user)
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
-        self.posteriors[user, ad, 1 - int(clicked)] += 1.0
-        self.envelopes[user, ad, START] = STALE
-        if self.posteriors[user, ad, 0] > self.posteriors[user, self.most_clicked[user], 0]:
-            self.most_clicked[user] = ad
+        self.sampler.add(user, ad, clicked)
+
+    def estimates(self) -> np.ndarray:
+        return posterior_means(self.sampler.posteriors)
 
 
 @built_in

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from ...environments import World
-from ...environments.native import top_two
 from ...environments.support.spec import Share
 from ..ads_paper.ucb_cent import UCBCentGreedyInf
 from ..policy import NonNegative, Policy, Positive, built_in
+from ..toolkit.estimates import UpperBounds, mean_of
 
 
 @built_in
@@ -29,41 +29,35 @@ class WarmStart(Policy):
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.pooled = UCBCentGreedyInf()
         self.pooled.start(world, rng)
-        self.bounds = self.pooled.bounds
         self.switch = 1 + round(self.pooled_share * world.epochs)
         self.is_personal = False
-        # These keep the pools' random order of ads, which settles ties.
-        self.counts, self.clicks = np.zeros((2, world.users, world.ads))
-        self.mean = np.full((world.users, world.ads), np.inf, np.float32)
-        self.width = np.zeros((world.users, world.ads), np.float32)
+        self.own = UpperBounds(world.users, self.pooled.bounds.ad_in, float)
         self.scale = 0.0
 
     def begin_epoch(self, epoch: int) -> None:
         self.scale = math.sqrt(self.exploration * math.log(epoch))
         if epoch == self.switch:
             self.is_personal = True
-            for user in range(len(self.counts)):
+            for user in range(len(self.own.mean)):
                 self.inherit(user, self.pooled.home[user])
 
     def inherit(self, user: int, pool: int) -> None:
-        for slot in range(self.counts.shape[1]):
-            weight = min(self.bounds.count(pool, slot), self.pool_weight)
+        pools = self.pooled.bounds
+        for slot, ad in enumerate(pools.ad_in):
+            weight = min(float(pools.count(pool, slot)), self.pool_weight)
             if weight > 0:
-                self.add(user, slot, weight, weight * np.float64(self.bounds.mean[pool, slot]))
+                self.own.add_weighted(user, ad, weight, weight * np.float64(pools.mean[pool, slot]))
 
     def choose(self, user: int, epoch: int) -> int:
-        if not self.is_personal:
-            return self.pooled.choose(user, epoch)
-        return self.bounds.ad_in[top_two(self.mean[user], self.width[user], self.scale)[0]]
+        if self.is_personal:
+            return self.own.best(user, self.scale)
+        return self.pooled.choose(user, epoch)
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         if self.is_personal:
-            self.add(user, self.bounds.slot_of[ad], 1.0, 1.0 if clicked else 0.0)
+            self.own.add(user, ad, int(clicked))
         else:
             self.pooled.observe(user, ad, clicked, how, reward)
 
-    def add(self, user: int, slot: int, count: float, clicks: float) -> None:
-        self.counts[user, slot] += count
-        self.clicks[user, slot] += clicks
-        self.mean[user, slot] = self.clicks[user, slot] / self.counts[user, slot]
-        self.width[user, slot] = 1 / math.sqrt(self.counts[user, slot])
+    def estimates(self) -> np.ndarray:
+        return mean_of(*self.own.by_ad()) if self.is_personal else self.pooled.estimates()

@@ -1,6 +1,7 @@
 """What the clicks so far say of every user's rates, under a two-level Beta model."""
 
 import numpy as np
+from scipy import sparse
 
 from ...environments import World
 from ...environments.native import LANES, aligned_zeros, compiled
@@ -108,3 +109,12 @@ class Beliefs:
             for ad in range(self.ads):
                 step = self.pull[pool, ad] / self.stiffness[pool, ad]
                 self.move_pool(pool, ad, step, 1 / self.pool_count[pool, ad])
+
+    def rates(self) -> np.ndarray:
+        """Every posterior mean as it is now. `mean` has each as it was when last needed."""
+        shares = sparse.csr_array(
+            (self.shares, self.pools, self.offsets), (self.users, len(self.pool_mean))
+        )
+        k = self.likeness[self.tier, None]
+        counts, clicks = self.counts[:, : self.ads], self.clicks[:, : self.ads]
+        return (k * (shares @ self.pool_mean) + clicks) / (k + counts)

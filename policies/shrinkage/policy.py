@@ -82,6 +82,9 @@ class Shrinkage(Policy):
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.beliefs.add(user, ad, clicked)
 
+    def estimates(self) -> np.ndarray:
+        return self.beliefs.rates()
+
     def attitude(self, user: int, epoch: int) -> Attitude:
         beliefs, left = self.beliefs, self.world.epochs - epoch
         likeness = certainty = beliefs.likeness[beliefs.tier[user]]

@@ -11,9 +11,9 @@ import math
 
 import numpy as np
 
-from ...environments.native import kernel
+from ...environments.native import compiled, kernel
 from ...environments.randomness import subkey, uniform
-from .beta import draw_log_odds, log_drop, log_peak, stirling_peak
+from .beta import Prior, draw_log_odds, log_drop, log_peak, prior_table, stirling_peak
 
 START, RATE = 0, 1
 STALE = math.inf
@@ -21,6 +21,29 @@ STALE = math.inf
 
 # An envelope is tightest about this many standard deviations out. Only speed depends on it.
 TOUCHES_AT = 2.5
+
+
+@compiled
+class BetaSampler:
+    """Thompson sampling for each row, a user or a pool, with a random stream of its own."""
+
+    def __init__(self, rows: int, ads: int, prior: Prior, rng: np.random.Generator) -> None:
+        self.keys = rng.integers(2**63, size=rows)
+        self.turns = np.zeros(rows, np.int64)
+        self.posteriors = prior_table(rows, ads, prior)
+        self.envelopes = np.tile(np.array(fit_envelope(*prior), np.float32), (rows, ads, 1))
+        self.most_clicked = np.zeros(rows, np.int64)
+
+    def draw(self, row: int) -> int:
+        self.turns[row] += 1
+        key = subkey(self.keys[row], self.turns[row])
+        return best_draw(self.posteriors[row], self.envelopes[row], self.most_clicked[row], key)
+
+    def add(self, row: int, ad: int, clicked: bool) -> None:
+        self.posteriors[row, ad, 1 - int(clicked)] += 1.0
+        self.envelopes[row, ad, START] = STALE
+        if self.posteriors[row, ad, 0] > self.posteriors[row, self.most_clicked[row], 0]:
+            self.most_clicked[row] = ad
 
 
 @kernel(forceinline=False)

@@ -23,6 +23,10 @@ def prior_table(users: int, ads: int, prior: Prior) -> np.ndarray:
     return np.tile(prior, (users, ads, 1))
 
 
+def posterior_means(table: np.ndarray) -> np.ndarray:
+    return table[..., 0] / table.sum(axis=-1)
+
+
 @kernel(forceinline=False)
 def log_peak(a: float, b: float) -> float:
     """The log of the density at its mode. Unlike a sum of `lgamma`, it survives large counts."""

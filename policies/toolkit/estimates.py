@@ -5,6 +5,11 @@ import numpy as np
 from ...environments.native import LANES, aligned_zeros, compiled, top_two
 
 
+def mean_of(counts: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """An ad never observed has a mean of 0."""
+    return np.divide(totals, counts, out=np.zeros(counts.shape), where=counts > 0)
+
+
 @compiled
 class Means:
     """Counts, totals and empirical means. An ad never observed has a mean of 0.
@@ -30,32 +35,46 @@ class Means:
     def total(self, row: int, ad: int) -> int:
         return self.sums[row, 2 * ad + 1]
 
+    def by_ad(self) -> tuple[np.ndarray, np.ndarray]:
+        """All counts and totals, rows by ads."""
+        return self.sums[:, 0::2], self.sums[:, 1::2]
+
 
 @compiled
 class UpperBounds:
     """Finds the greatest `mean + scale / sqrt(count)`. An ad never observed comes first.
 
-    Ads are stored in slots, in a random order, so ties favour no label. None can last, since
+    Ads are stored in slots, in the random `order`, so ties favour no label. None can last, since
     showing an ad changes its bound. Counts are exact, and bounds are in single precision.
+    With `float` as the `kind` of sums, an observation can have any weight.
     """
 
-    def __init__(self, rows: int, ads: int, rng: np.random.Generator) -> None:
-        self.ad_in = rng.permutation(ads).astype(np.uint32)
+    def __init__(self, rows: int, order: np.ndarray, kind: type = np.int64) -> None:
+        ads = len(order)
+        self.ad_in = order.astype(np.uint32)
         self.slot_of = np.argsort(self.ad_in).astype(np.uint32)
         self.slots = np.uint32(ads if ads < LANES else ads + -ads % LANES)
         self.mean, self.width = aligned_zeros((2, rows, int(self.slots)))
         self.mean[:, :ads], self.mean[:, ads:] = np.inf, -np.inf
-        self.sums = np.zeros(2 * self.mean.size, np.int64)  # A count, then a total, for each slot.
+        self.sums: np.ndarray = np.zeros(2 * self.mean.size, kind)  # Count, total, count, ...
 
     def add(self, row: int, ad: int, reward: int) -> None:
+        self.add_weighted(row, ad, 1, reward)
+
+    def add_weighted(self, row: int, ad: int, weight: float, reward: float) -> None:
         cell = row * np.int64(self.slots) + self.slot_of[ad]  # One index serves all the tables.
-        self.sums.flat[2 * cell] = count = self.sums.flat[2 * cell] + 1
+        self.sums.flat[2 * cell] = count = self.sums.flat[2 * cell] + weight
         self.sums.flat[2 * cell + 1] = total = self.sums.flat[2 * cell + 1] + reward
         self.mean.flat[cell] = np.float32(total) / np.float32(count)
         self.width.flat[cell] = np.float32(1) / np.sqrt(np.float32(count))
 
     def count(self, row: int, slot: int) -> int:
         return self.sums[2 * (row * np.int64(self.slots) + slot)]
+
+    def by_ad(self) -> tuple[np.ndarray, np.ndarray]:
+        """All counts and totals, rows by ads."""
+        sums = self.sums.reshape(len(self.mean), -1, 2)[:, self.slot_of]
+        return sums[..., 0], sums[..., 1]
 
     def best(self, row: int, scale: float) -> int:
         return self.ad_in[top_two(self.mean[row], self.width[row], scale)[0]]

@@ -11,7 +11,7 @@ def best_ad(scores: np.ndarray, rng: np.random.Generator) -> int:
         raise ValueError("there are no scores to choose from")
     best, second = top_two(scores, None, 0.0)
     if second == scores[best]:
-        return _any_equal(scores, best, rng.random())
+        return any_equal(scores, best, rng.random())
     return best
 
 
@@ -21,7 +21,8 @@ def random_below(count: int, rng: np.random.Generator) -> int:
 
 
 @kernel
-def _any_equal(scores: np.ndarray, best: int, draw: float) -> int:
+def any_equal(scores: np.ndarray, best: int, draw: float) -> int:
+    """The index that a uniform `draw` picks among those whose score equals that of `best`."""
     top = scores[best]
     ties = np.int32(0)
     for index in range(len(scores)):

@@ -147,7 +147,7 @@ def test_a_large_lp_is_feasible_and_within_its_stated_gap(monkeypatch):
 
 
 def test_counts_stay_exact_past_single_precision():
-    means, bounds = Means(1, 1), UpperBounds(1, 1, np.random.default_rng(0))
+    means, bounds = Means(1, 1), UpperBounds(1, np.arange(1))
     means.sums[0] = bounds.sums[:2] = 2**24
     for _ in range(3):
         means.add(0, 0, 0)

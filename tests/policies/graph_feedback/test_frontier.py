@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import optimize
 
-from adcascade.policies.graph_feedback.frontier import any_equal, least_ratio, least_regret_with
+from adcascade.policies.graph_feedback.frontier import least_ratio, least_regret_with, mark_equals
+from adcascade.policies.toolkit.selection import any_equal
 
 
 def problems():
@@ -62,4 +63,6 @@ def test_rounding_in_equal_gains_buys_no_regret():
 
 def test_ads_that_differ_only_by_rounding_share_the_choice():
     delta, gain = np.array([0.1, 0.1, 0.2, 0.1]), np.array([0.3, 0.2, 0.3, 0.1 + 0.2])
-    assert [any_equal(delta, gain, 3, u) for u in (0.0, 0.49, 0.5, 0.99)] == [0, 0, 3, 3]
+    marks = np.zeros(len(delta), bool)
+    mark_equals(delta, gain, 3, marks)
+    assert [any_equal(marks, 3, u) for u in (0.0, 0.49, 0.5, 0.99)] == [0, 0, 3, 3]

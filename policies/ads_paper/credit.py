@@ -1,0 +1,39 @@
+"""What a user is credited with: their own click, or its whole cascade."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+
+from ...environments import DIRECT, World
+from ...environments.engine.audience import followed_rows
+from ...environments.native import compiled
+from ...environments.support.spec import AnyCase
+from ..toolkit.estimates import Means, UpperBounds, mean_of
+
+Reward = Annotated[Literal["cascade", "click"], AnyCase]
+
+
+@compiled
+class Credit:
+    """Feeds a table that has a row for each user.
+
+    With `reward = "cascade"`, a user who has followers is credited with their clicks too, and so
+    learns from direct impressions only: a cascaded view measures something else.
+    """
+
+    def __init__(self, table: Means | UpperBounds, world: World, reward: Reward) -> None:
+        self.table = table
+        # Only those who earn cascades have a row above 0. The table lacks their own clicks.
+        self.row = world.network.once(followed_rows) * (reward == "cascade")
+        self.own_clicks = np.zeros((int(self.row.max()) + 1, world.ads), np.int64)
+
+    def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
+        row = self.row[user]
+        if how == DIRECT or not row:
+            self.table.add(user, ad, reward if row else int(clicked))
+            if (row > 0) & clicked:
+                self.own_clicks[row, ad] += 1
+
+    def rates(self) -> np.ndarray:
+        counts, totals = self.table.by_ad()
+        return mean_of(counts, np.where(self.row[:, None], self.own_clicks[self.row], totals))

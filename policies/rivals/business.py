@@ -1,0 +1,71 @@
+"""What a business runs today: one learner for everyone, blind to users and to the graph."""
+
+import numpy as np
+
+from ...environments import World
+from ...environments.support.spec import Share
+from ..policy import Policy, built_in
+from ..toolkit.best_draw import BetaSampler
+from ..toolkit.beta import UNIFORM_PRIOR, Prior, posterior_means
+from ..toolkit.estimates import Means, mean_of
+from ..toolkit.selection import best_ad, random_below
+
+EVERYONE = 0
+
+
+@built_in
+class ABTest(Policy):
+    """Shows ads at random for a share of the epochs, then the best pooled mean to everyone.
+
+    The test takes `test_share` of the epochs, and at least one. Its winner stays for good.
+    """
+
+    test_share: Share = 0.03
+
+    pair_bytes = 0
+
+    def start(self, world: World, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self.users, self.ads = world.users, world.ads
+        self.pooled = Means(1, world.ads)
+        self.last_of_test = max(1, round(self.test_share * world.epochs))
+        self.winner = -1
+
+    def begin_epoch(self, epoch: int) -> None:
+        if epoch == self.last_of_test + 1:
+            self.winner = best_ad(self.pooled.mean[EVERYONE], self.rng)
+
+    def choose(self, user: int, epoch: int) -> int:
+        return random_below(self.ads, self.rng) if self.winner < 0 else self.winner
+
+    def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
+        if self.winner < 0:
+            self.pooled.add(EVERYONE, ad, int(clicked))
+
+    def estimates(self) -> np.ndarray:
+        return mean_of(*self.pooled.by_ad()).repeat(self.users, axis=0)
+
+
+@built_in
+class PooledTS(Policy):
+    """One Beta Thompson sampler for all users.
+
+    `prior` is the `(a, b)` of the Beta prior.
+    """
+
+    prior: Prior = UNIFORM_PRIOR
+
+    pair_bytes = 0
+
+    def start(self, world: World, rng: np.random.Generator) -> None:
+        self.users = world.users
+        self.sampler = BetaSampler(1, world.ads, self.prior, rng)
+
+    def choose(self, user: int, epoch: int) -> int:
+        return self.sampler.draw(EVERYONE)
+
+    def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
+        self.sampler.add(EVERYONE, ad, clicked)
+
+    def estimates(self) -> np.ndarray:
+        return posterior_means(self.sampler.posteriors).repeat(self.users, axis=0)
