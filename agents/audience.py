@@ -1,18 +1,14 @@
 """Mesa agents as the scheduler's audience."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from ..environments import InputError
-from ..environments.engine.audience import NOBODY, RateAudience
+from ..environments.engine.audience import NOBODY, RateAudience, set_gain
 from ..environments.native import kernel
-from .user import User
-
-if TYPE_CHECKING:
-    from .model import AdNetworkModel
+from .user import Host, User
 
 
 class Impression(NamedTuple):
@@ -34,7 +30,7 @@ def sets_own_rates(user_class: type[User]) -> bool:
     return overrides(user_class, "click_rate", "click_rates")
 
 
-def audience_for(model: AdNetworkModel, user_class: type[User]) -> RateAudience | None:
+def audience_for(model: Host, user_class: type[User]) -> RateAudience | None:
     """The audience that these agents need, or None where the rate table says it all."""
     if sets_own_rates(user_class):
         return AgentAudience(model, user_class)
@@ -46,7 +42,7 @@ def audience_for(model: AdNetworkModel, user_class: type[User]) -> RateAudience 
 class ListeningAudience(RateAudience):
     """Agents who keep the scenario's rates, and are told what they see."""
 
-    def __init__(self, model: AdNetworkModel) -> None:
+    def __init__(self, model: Host) -> None:
         super().__init__(model.network, model.episode.rates, model.episode.active)
         self.model = model
         self.users = model.users
@@ -65,12 +61,13 @@ class ListeningAudience(RateAudience):
 class AgentAudience(ListeningAudience):
     """Agents who are asked for their rates each time that one is needed."""
 
-    def __init__(self, model: AdNetworkModel, user_class: type[User]) -> None:
+    def __init__(self, model: Host, user_class: type[User]) -> None:
         super().__init__(model)
         hooks = ("click_rate", "click_rates")
         nearest = next(cls for cls in user_class.__mro__ if vars(cls).keys() & hooks)
         self.gives_all_at_once = "click_rates" in vars(nearest)
         self.shape = (len(model.ads),)
+        self.given = np.zeros_like(self.rates)  # Each user's rates when last asked.
         self.has_followers = (model.network.follower_counts > 0).tolist()
 
     def refresh(self) -> None:
@@ -88,11 +85,18 @@ class AgentAudience(ListeningAudience):
         return self.rates_of(user)[0] * self.gain_of(user)
 
     def gain_of(self, user: int) -> np.ndarray:
-        gain = np.zeros(self.shape)
-        followers = self.network.followers_of(user)
-        for follower in followers[self.active[followers]].tolist():
-            gain += self.rates_of(follower)[0]
-        return gain + 1.0
+        followers, gain = self.network.followers_of(user), np.empty(self.shape)
+        self.ask(followers[self.active[followers]].tolist())
+        set_gain(followers, self.given, self.active, gain)
+        return gain
+
+    def rates_in_force(self) -> np.ndarray:
+        self.ask(range(len(self.users)))
+        return self.given
+
+    def ask(self, users: Iterable[int]) -> None:
+        for user in users:
+            self.given[user] = self.rates_of(user)[0]
 
     def rate(self, user: int, ad: int) -> float:
         rate = self.users[user].click_rate(ad)

@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 import numpy as np
 from mesa.discrete_space import FixedAgent
 
-if TYPE_CHECKING:
-    from .model import AdNetworkModel
+from ..environments import Episode, Network
+from ..environments.engine.ledger import Ledger
+
+
+class Host(Protocol):
+    """What users and audiences ask of their model, which is an `AdNetworkModel`."""
+
+    users: list[User]
+    network: Network
+    episode: Episode
+    ledger: Ledger
+
+    def __getattr__(self, name: str) -> Any: ...
 
 
 class User(FixedAgent):
@@ -25,9 +36,9 @@ class User(FixedAgent):
         The user's name in the network, and their index in the arrays that policies use.
     """
 
-    model: AdNetworkModel
+    model: Host
 
-    def __init__(self, model: AdNetworkModel) -> None:
+    def __init__(self, model: Host) -> None:
         super().__init__(model)
         self.number = len(model.users)
         self.id = model.network.ids[self.number]

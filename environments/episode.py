@@ -1,48 +1,60 @@
 """One draw of the world: its graph, its hidden rates and its script."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
+from .feedback import AdGraph
+from .kinds.clicks import ClickKind
 from .randomness import Keys
+from .world import World
 
-if TYPE_CHECKING:
-    from .setting import Setting
+
+class Change(Protocol):
+    """What an episode asks of an event."""
+
+    epoch: int
+
+    def apply(self, episode: "Episode", rng: np.random.Generator) -> None: ...
 
 
 class Episode:
-    """Everything about an episode that does not depend on the policy.
+    """Everything about an episode that does not depend on the policy. A `Setting` draws one.
 
     `rates` and `active` (who is not paused) are the ones in force: events change them in place.
     """
 
-    def __init__(self, setting: Setting, number: int = 0) -> None:
-        self.setting = setting
-        self.number = number
-        self.keys = keys = Keys.of(setting.seed, number)
-        self.network = network = setting.network.for_episode(keys.network)
-        self.ad_names = setting.ad_names
-        self.ad_graph = setting.feedback.build(self.ad_names, keys.feedback)
-        self.world = setting.world(network, self.ad_graph.known)
-        self.rates_key = setting.clicks.key(keys.rates)
-        rng = np.random.default_rng(self.rates_key)
-        self.rates = setting.clicks.draw(network, self.ad_names, rng)
-        self.active = np.ones(network.users, bool)
+    def __init__(
+        self,
+        keys: Keys,
+        world: World,
+        ad_graph: AdGraph,
+        ad_names: tuple[str, ...],
+        clicks: ClickKind,
+        events: Sequence[Change],
+    ) -> None:
+        self.keys = keys
+        self.world = world
+        self.network = world.network
+        self.ad_graph = ad_graph
+        self.ad_names = ad_names
+        self.clicks = clicks
+        self.events = events
+        self.rates_key = clicks.key(keys.rates)
+        self.rates = clicks.draw(self.network, ad_names, np.random.default_rng(self.rates_key))
+        self.active = np.ones(world.users, bool)
         self._script: dict[int, list[int]] = {}
-        for index, event in enumerate(setting.events):
+        for index, event in enumerate(events):
             self._script.setdefault(event.epoch, []).append(index)
-        self._event_epochs = [*sorted(self._script), setting.epochs + 1]
+        self._event_epochs = [*sorted(self._script), world.epochs + 1]
 
     def apply_events(self, epoch: int) -> bool:
         """Apply the events due before `epoch`, in the scenario's order. True if there were any."""
         due = self._script.pop(epoch, [])
         for index in due:
-            self.setting.events[index].apply(
-                self, np.random.default_rng([self.rates_key, 1 + index])
-            )
+            self.events[index].apply(self, np.random.default_rng([self.rates_key, 1 + index]))
         return bool(due)
 
     def next_event(self, epoch: int) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 import numpy as np
 from scipy import sparse
 
-from .support.errors import InputError
+from .support.errors import InputError, repeated
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -26,10 +26,10 @@ ASK_DIRECTION = (
 )
 
 
-def id_order(name: str) -> tuple[bool, int, str]:
+def id_order(name: str) -> str:
     """Sort key for ids: whole numbers first, shorter before longer, then the rest as text."""
     is_number = name.isascii() and name.isdigit()
-    return not is_number, len(name) if is_number else 0, name
+    return f"0{len(name):9}{name}" if is_number else f"1{name}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,8 +82,13 @@ class Network:
         )
 
     @classmethod
-    def from_networkx(cls, graph: nx.Graph, edges: Direction | None = None) -> Network:
-        """Convert any networkx graph, keeping its order of nodes. A directed one needs `edges`."""
+    def from_networkx(
+        cls, graph: nx.Graph, edges: Direction | None = None, names: Mapping[Any, str] | None = None
+    ) -> Network:
+        """Convert any networkx graph. A directed one needs `edges`.
+
+        `names` gives each node's id, in the order of the users. By default both are the graph's.
+        """
         if not graph.is_directed():
             if edges not in (None, "mutual"):
                 raise InputError(
@@ -93,11 +98,11 @@ class Network:
             edges = "mutual"
         elif edges is None:
             raise InputError(f"the graph is directed, so {ASK_DIRECTION}")
-        ids = [str(node) for node in graph]
-        if len(set(ids)) < len(ids):
-            twice = next(a for a, b in zip(sorted(ids), sorted(ids)[1:], strict=False) if a == b)
+        names = names or {node: str(node) for node in graph}
+        ids = list(names.values())
+        if (twice := repeated(ids)) is not None:
             raise InputError(f"two nodes are both written {twice!r}; rename one")
-        number = {node: user for user, node in enumerate(graph)}
+        number = {node: user for user, node in enumerate(names)}
         ends = np.fromiter((number[end] for edge in graph.edges() for end in edge), np.int32)
         return cls.from_edges(ids, ends[0::2], ends[1::2], edges)
 

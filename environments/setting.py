@@ -13,6 +13,7 @@ from .kinds.events import AnyEvent, RateEvent, Redraw
 from .kinds.feedback import AnyFeedback, NoFeedback
 from .kinds.networks import AnyNetwork, Star
 from .network import Network
+from .randomness import Keys
 from .support.errors import InputError
 from .support.inputs import Inputs
 from .support.memory import check_fits, episode_bytes
@@ -51,7 +52,10 @@ class Setting(Spec):
         return self.clicks.ad_names or tuple(map(str, range(self.ads or DEFAULT_ADS)))
 
     def episode(self, number: int = 0) -> Episode:
-        return Episode(self, number)
+        keys = Keys.of(self.seed, number)
+        ad_graph = self.feedback.build(self.ad_names, keys.feedback)
+        world = self.world(self.network.for_episode(keys.network), ad_graph.known)
+        return Episode(keys, world, ad_graph, self.ad_names, self.clicks, self.events)
 
     def world(self, network: Network, feedback: Feedback) -> World:
         every, share = self.schedule.influencers_every, self.schedule.audience_share

@@ -10,7 +10,12 @@ if TYPE_CHECKING:
 
 __all__ = ["Results", "Scenario", "run", "write_report"]
 
-_HOMES = {"Results": "results", "Scenario": "scenario", "run": "study", "write_report": "study"}
+_HOMES = {
+    "Results": "results",
+    "Scenario": "definition.scenario",
+    "run": "study",
+    "write_report": "study",
+}
 
 
 def __getattr__(name: str) -> Any:

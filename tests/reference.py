@@ -25,8 +25,9 @@ def shuffled(users, key):
     return order
 
 
-def run(episode, policy):
-    """The totals of an episode, which gives the graph, the rates and the events."""
+def run(setting, policy):
+    """The totals of the first episode, which gives the graph, the rates and the events."""
+    episode = setting.episode()
     world, keys, rates, active = episode.world, episode.keys, episode.rates, episode.active
     graph = episode.network.to_networkx()
     number = {name: user for user, name in enumerate(graph)}
@@ -49,7 +50,7 @@ def run(episode, policy):
             sums["full_regret"] += max(values) - values[ad]
             sums["influencer_regret"] += (max(values) - values[ad]) * (user in influencers)
 
-            for other in revealed(episode, epoch, ad):
+            for other in revealed(setting.feedback, episode, epoch, ad):
                 side_key = wyrand(wyrand(keys.side_clicks, epoch), user)
                 would = bool(draw(side_key, other) < rates[user, other])
                 policy.observe(user, other, would, SIDE, int(would))
@@ -66,8 +67,7 @@ def run(episode, policy):
     return sums
 
 
-def revealed(episode, epoch, ad):
-    feedback = episode.setting.feedback
+def revealed(feedback, episode, epoch, ad):
     others = [other for other in range(episode.world.ads) if other != ad]
     if feedback.kind == "none":
         return []

@@ -3,7 +3,6 @@
 from typing import Protocol
 
 import numpy as np
-from scipy import sparse
 
 from ..native import compiled, kernel
 from ..network import Network
@@ -20,6 +19,9 @@ class Audience(Protocol):
 
     def rate(self, user: int, ad: int) -> float: ...
 
+    def rates_in_force(self) -> np.ndarray:
+        """Everyone's rates now, users by ads."""
+
     def saw(self, user: int, ad: int, clicked: bool, source: int) -> None:
         """`source` is the user whose click passed the ad on, or `NOBODY`."""
 
@@ -35,15 +37,17 @@ class RateAudience:
         self.network = network
         self.rates = rates
         self.active = active
+        self.row = network.once(followed_rows)
+        self.gain = np.ones((int(self.row.max()) + 1, rates.shape[1]))
+        self.best = np.zeros(network.users)
         self.refresh()
 
     def refresh(self) -> None:
-        followed, self.row = self.network.once(_followed_rows)
-        seen = self.rates if self.active.all() else self.rates * self.active[:, None]
-        # The clicks that one click brings, its own included. Row 0 is for those nobody follows.
-        self.gain = followed @ seen
-        self.gain += 1.0
-        self.best = _best_values(self.rates, self.gain, self.row)
+        links = self.network.offsets, self.network.followers
+        _value_all(*links, self.rates, self.active, self.row, self.gain, self.best)
+
+    def rates_in_force(self) -> np.ndarray:
+        return self.rates
 
     def appraise(self, user: int, ad: int) -> tuple[float, float, float]:
         rate = self.rates[user, ad]
@@ -59,19 +63,43 @@ class RateAudience:
         pass
 
 
-def _followed_rows(network: Network) -> tuple[sparse.csr_array, np.ndarray]:
-    """The adjacency matrix with a single empty row, its first, and each user's row in it."""
+def followed_rows(network: Network) -> np.ndarray:
+    """A row from 1 up for each user who has followers. The others share row 0."""
     is_followed = network.follower_counts > 0
-    offsets = np.concatenate([[0, 0], network.offsets[1:][is_followed]])
-    links = (network.adjacency.data, network.followers, offsets)
-    rows = sparse.csr_array(links, (len(offsets) - 1, network.users))
-    return rows, (is_followed.cumsum() * is_followed).astype(np.uint32)
+    return (is_followed.cumsum() * is_followed).astype(np.uint32)
+
+
+@kernel
+def set_gain(
+    followers: np.ndarray, rates: np.ndarray, active: np.ndarray, gain: np.ndarray
+) -> None:
+    """The clicks that one click on each ad brings, its own included. `V` is this times the rate."""
+    ads = range(len(gain))
+    for ad in ads:
+        gain[ad] = 0.0
+    for follower in followers:
+        if active[follower]:
+            for ad in ads:
+                gain[ad] += rates[follower, ad]
+    for ad in ads:
+        gain[ad] += 1.0
 
 
 @kernel(forceinline=False)
-def _best_values(rates: np.ndarray, gain: np.ndarray, row: np.ndarray) -> np.ndarray:
-    best = np.zeros(len(rates))
+def _value_all(
+    offsets: np.ndarray,
+    followers: np.ndarray,
+    rates: np.ndarray,
+    active: np.ndarray,
+    row: np.ndarray,
+    gain: np.ndarray,
+    best: np.ndarray,
+) -> None:
     for user in range(len(rates)):
-        for ad in range(rates.shape[1]):
-            best[user] = max(best[user], rates[user, ad] * gain[row[user], ad])
-    return best
+        own = gain[row[user]]
+        if row[user]:
+            set_gain(followers[offsets[user] : offsets[user + 1]], rates, active, own)
+        top = 0.0
+        for ad in range(len(own)):
+            top = max(top, rates[user, ad] * own[ad])
+        best[user] = top

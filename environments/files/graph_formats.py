@@ -7,13 +7,9 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-import pyarrow as pa
-
-from ..network import Direction, Network
+from ..network import Direction, Network, id_order
 from ..support.errors import InputError
 from .direction import Claim, settle_direction
-from .ids import sort_ids
 from .opening import format_of, one_line, open_bytes, open_text
 
 if TYPE_CHECKING:
@@ -37,12 +33,8 @@ def read_graph(path: Path, edges: Direction | None) -> Network:
         raise InputError(f"this is not valid {kind} ({one_line(error)}); export it again") from None
 
     claims = [] if graph.is_directed() else [Claim("mutual", "the undirected graph")]
-    ids, places = sort_ids(pa.array(_names(graph, kind), pa.string()))
-    number = dict(zip(graph, places.tolist(), strict=True))
-    ends = np.fromiter((number[end] for edge in graph.edges() for end in edge), np.int32)
-    return Network.from_edges(
-        ids.to_pylist(), ends[::2], ends[1::2], settle_direction(edges, claims)
-    )
+    names = sorted(zip(graph, _names(graph, kind), strict=True), key=lambda pair: id_order(pair[1]))
+    return Network.from_networkx(graph, settle_direction(edges, claims), dict(names))
 
 
 def _parse(path: Path, kind: str) -> nx.Graph:

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..network import id_order
 from ..support.errors import InputError
 from .lines import matches
 from .table import Table
@@ -28,10 +29,8 @@ def sort_ids(names: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """The distinct names in `id_order`, and the place of each given name among them."""
     encoded = names.dictionary_encode()
     distinct = encoded.dictionary
-    is_number = matches(distinct, "^[0-9]+$")
-    length = is_number * np.asarray(pc.binary_length(distinct))
-    keys = pa.table({"is_text": ~is_number, "length": length, "name": distinct})
-    order = np.asarray(pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names]))
+    keys = pa.array(list(map(id_order, distinct.to_pylist())), pa.large_string())
+    order = np.asarray(pc.sort_indices(keys))
     places = np.empty(len(order), np.int32)
     places[order] = np.arange(len(order))
     return distinct.take(order), places[np.asarray(encoded.indices)]

@@ -1,10 +1,9 @@
 """Tell a long table of rates from a wide one, and find its columns."""
 
 import re
-from collections import Counter
 from typing import NamedTuple
 
-from ..support.errors import InputError
+from ..support.errors import InputError, repeated
 from .table import Table, gist, names_users, words
 
 _ADS = {"ad", "ads", "adid", "advert", "advertisement", "item", "arm", "creative", "campaign"}
@@ -79,9 +78,9 @@ def _ad_columns(table: Table, header: list[str], user: int) -> list[int]:
             raise InputError(f"column {place + 1} has values but no name; name its ad")
     if not ads:
         raise InputError(f"the table has no column of rates; {SHAPES}")
-    name, count = Counter(header[place] for place in ads).most_common(1)[0]
-    if count > 1:
-        raise InputError(f"{count} columns are named {name!r}; give each ad its own name")
+    if (twice := repeated(header[place] for place in ads)) is not None:
+        count = header.count(twice)
+        raise InputError(f"{count} columns are named {twice!r}; give each ad its own name")
     return ads
 
 

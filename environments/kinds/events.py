@@ -1,19 +1,15 @@
 """The `[[events]]` tables: scripted changes, of which the policy is not told."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field, PlainValidator, TypeAdapter
 
+from ..episode import Episode
 from ..network import Network
 from ..support.errors import InputError
 from ..support.spec import Name, Share, Spec, ad_numbers, lower, of_kind
-
-if TYPE_CHECKING:
-    from ..episode import Episode
 
 
 class Group(Spec):
@@ -89,7 +85,7 @@ class Redraw(RateEvent):
     def apply(self, episode: Episode, rng: np.random.Generator) -> None:
         network, names = episode.network, episode.ad_names
         users = self.chosen_users(network, episode.keys.audience)
-        fresh = episode.setting.clicks.redraw(episode.rates, network, names, users, rng)
+        fresh = episode.clicks.redraw(episode.rates, network, names, users, rng)
         ads = self.chosen_ads(names)
         episode.rates[:, ads] = fresh[:, ads]
 

@@ -1,7 +1,11 @@
 """The errors that are the user's to fix."""
 
+from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 class InputError(ValueError):
@@ -18,3 +22,8 @@ def suggest(typed: str, known: Iterable[str]) -> str:
     if nearest := get_close_matches(typed.lower(), choices, n=1):
         return f"did you mean {nearest[0]!r}?"
     return "choose from " + ", ".join(choices[:25]) + (", ..." if len(choices) > 25 else "")
+
+
+def repeated(names: Iterable[T]) -> T | None:
+    """The first name that comes more than once, if any does."""
+    return next((name for name, count in Counter(names).items() if count > 1), None)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,33 +9,21 @@ from typing import Any, TypeVar
 from pydantic import Field
 
 from ...environments import InputError, Setting
-from ...environments.support.errors import suggest
+from ...environments.support.errors import repeated, suggest
 from ...environments.support.inputs import Inputs
 from ...environments.support.memory import available_bytes
 from ...environments.support.spec import Spec, as_key, errors_at, plain_errors
 from ...policies.recipe import PolicyRecipe
 from .bundled import locate, read_tables
 from .cell import Cell, Point, Users
-from .keys import assign, find, is_within
-from .sweep import Sweep, check_size, with_key_set
+from .keys import find
+from .overrides import overridden
+from .published import published_rows
+from .sweep import Sweep, check_size
 
 T = TypeVar("T")
 
 DEFAULT_POLICIES = ["ucb-uw", "ucb-cent-greedy-inf", "ucb-cent-ucb-inf", "epsilon-greedy-lp"]
-
-
-class Published(Spec):
-    """Values from a paper, for one policy at one point of the sweep."""
-
-    policy: str
-    at: dict[str, Any] = Field(default_factory=dict)
-    full_regret: float | None = None
-    influencer_regret: float | None = None
-    note: str = ""
-
-
-class _Papers(Spec):
-    published: list[Published]
 
 
 class _Study(Spec):
@@ -70,7 +57,7 @@ class Scenario:
         self.overrides: dict[str, Any] = {}
         self.inputs = Inputs(Path(folder).absolute())
         self.tables = tables = _with_known_keys(tables)
-        self.published = _published(tables)
+        self.published = published_rows(tables)
         self.sweep = Sweep(tables.get("sweep", {}))
         self.points: list[Point] = []
         self.cells: list[Cell] = []
@@ -89,11 +76,11 @@ class Scenario:
         """
         path = locate(scenario)
         text, tables = read_tables(path)
-        tables = _with_known_keys(tables)
-        for key, value in overrides.items():
-            tables = _overridden(tables, key, value)
         if not text.strip():
             raise InputError(f"{path.name} is empty; `adcascade show ads-paper` prints an example")
+        tables = _with_known_keys(tables)
+        for key, value in overrides.items():
+            tables = _with_known_keys(overridden(tables, key, value))
         loaded = cls(path.parent, **tables)
         loaded.name, loaded.source, loaded.overrides = str(scenario), text, overrides
         return loaded
@@ -128,8 +115,7 @@ class Scenario:
         setting = Setting.of(self.inputs, **world)
         point = Point(values, setting, self._users(study.users), study.episodes)
         recipes = [self._shared("policy", entry, self._recipe) for entry in study.policies]
-        label, count = Counter(recipe.label for recipe in recipes).most_common(1)[0]
-        if count > 1:
+        if (label := repeated(recipe.label for recipe in recipes)) is not None:
             raise InputError(f'policies: {label} is listed twice; give one a label = "..."')
         setting.check_memory(max(Cell(point, recipe).memory for recipe in recipes), self._memory)
         setting.check_names()
@@ -176,25 +162,6 @@ def _with_known_keys(tables: Mapping[str, Any]) -> dict[str, Any]:
         raise InputError(f"unknown key {key!r}; {suggest(key, _KEYS)}")
     policies = known.get("policies", DEFAULT_POLICIES)
     return {**known, "policies": policies if isinstance(policies, list | tuple) else [policies]}
-
-
-def _overridden(tables: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
-    if is_within(key, "sweep"):
-        return assign(tables | {"sweep": Sweep(tables.get("sweep", {})).values}, key, value)
-    changed = tables | {"sweep": with_key_set(tables.get("sweep", {}), key, value)}
-    if as_key(key) not in ("episodes", "seed", "title", "policies"):
-        # A paper's values hold for its own world only.
-        rows = [row for row in _published(tables) if row.at.get(key, ...) == value]
-        changed["published"] = [
-            row.as_table() | {"at": {k: v for k, v in row.at.items() if k != key}} for row in rows
-        ]
-    tidied = {name: entry for name, entry in changed.items() if entry or name in tables}
-    return _with_known_keys(assign(tidied, key, value))
-
-
-def _published(tables: Mapping[str, Any]) -> list[Published]:
-    with plain_errors():
-        return _Papers.model_validate({"published": tables.get("published", [])}).published
 
 
 def _hashable(value: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...environments import InputError
+from ...environments.support.errors import InputError, repeated
 from ...environments.support.spec import as_key
 from .keys import assign, find, flatten, is_within
 
@@ -21,9 +21,7 @@ class Sweep:
     """Each key takes each of its values. The values of `case` are tables of several keys."""
 
     def __init__(self, table: Any) -> None:
-        if not isinstance(table, Mapping):
-            raise InputError('sweep must be a table, as in [sweep] "network.followers" = [10, 20]')
-        self.values = {key: _listed(key, values) for key, values in flatten(table).items()}
+        self.values = swept_values(table)
         _check_clashes(self.values)
         self.size = math.prod(map(len, self.values.values()))
         check_size(self.size)
@@ -46,28 +44,11 @@ class Sweep:
             yield {key: self.labels[key][index[key]] for key in keys}, varied
 
 
-def with_key_set(sweep: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:
-    """The sweep, changed so that `key` has `value` at every point."""
-
-    def in_case(case: Mapping[str, Any]) -> Mapping[str, Any]:
-        if not any(is_within(inner, key) or is_within(key, inner) for inner in case):
-            return case
-        return {inner: entry for inner, entry in case.items() if not is_within(inner, key)} | {
-            key: value
-        }
-
-    changed = {}
-    for swept, values in Sweep(sweep).values.items():
-        if is_within(swept, key):
-            continue
-        if swept == CASE:
-            values = [in_case(case) for case in values]
-        elif is_within(key, swept):
-            name = as_key(swept).rpartition(".")[2]
-            inner = name + key[len(swept) :]
-            values = [assign({name: entry}, inner, value)[name] for entry in values]
-        changed[swept] = values
-    return changed
+def swept_values(table: Any) -> dict[str, list[Any]]:
+    """The values of each dotted key, however the table was typed."""
+    if not isinstance(table, Mapping):
+        raise InputError('sweep must be a table, as in [sweep] "network.followers" = [10, 20]')
+    return {key: _listed(key, values) for key, values in flatten(table).items()}
 
 
 def check_size(cells: int) -> None:
@@ -115,8 +96,7 @@ def _labels(key: str, values: list[Any]) -> list[Any]:
         labels = np.array(values).tolist()
     else:
         labels = [_text(value, index) for index, value in enumerate(values)]
-    label, count = Counter(labels).most_common(1)[0]
-    if count > 1:
+    if (label := repeated(labels)) is not None:
         raise InputError(f"sweep.{key} has {label!r} twice; drop one, or give tables a label")
     return labels
 

@@ -51,7 +51,7 @@ def worlds(draw):
 def test_the_engine_agrees_with_the_naive_reference(world):
     ours, theirs = (Spy(lambda user, epoch: (3 * user + epoch) % world["ads"]) for _ in range(2))
     measured = totals(simulate(ours, **world))
-    expected = reference.run(Setting.of(**world).episode(), theirs)
+    expected = reference.run(Setting.of(**world), theirs)
     assert ours.turns == theirs.turns
     assert ours.seen == theirs.seen
     assert measured == pytest.approx({name: expected[name] for name in measured})
