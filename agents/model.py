@@ -12,7 +12,8 @@ import pandas as pd
 from mesa.discrete_space import Network as NetworkSpace
 
 from ..environments import InputError, Setting, Simulation
-from ..environments.engine.ledger import MEASURES
+from ..environments.engine.measures import MEASURES
+from ..environments.engine.probes import free_name, probes_of
 from ..environments.support.inputs import Inputs
 from ..environments.support.memory import agent_bytes
 from ..environments.support.usercode import check_arguments
@@ -23,11 +24,6 @@ from .user import User
 
 # Newer versions of Mesa lay the graph out unless told not to, which takes minutes on a large one.
 _NO_LAYOUT = {"layout": None} if "layout" in inspect.signature(NetworkSpace).parameters else {}
-
-
-def _total(measure: str, kind: type) -> Any:
-    index = MEASURES.index(measure)
-    return property(lambda model: kind(model.ledger.totals[index]))
 
 
 class AdNetworkModel(mesa.Model):
@@ -46,6 +42,8 @@ class AdNetworkModel(mesa.Model):
         The model runs this episode of a scenario with this seed. Without one, a seed is drawn.
     user_class, user_params
         A subclass of `User`, and the arguments that follow the model in its constructor.
+    measures
+        Functions of the state, as in a scenario. `datacollector` gets their numbers at each step.
     record
         Whether to keep every impression, in `log`.
     collect
@@ -65,13 +63,6 @@ class AdNetworkModel(mesa.Model):
 
     _last_id = 0
 
-    full_regret = _total("full_regret", float)
-    influencer_regret = _total("influencer_regret", float)
-    impressions = _total("impressions", int)
-    clicks = _total("clicks", int)
-    cascade_clicks = _total("cascade_clicks", int)
-    oracle_clicks = _total("oracle_clicks", float)
-
     def __init__(
         self,
         followers: int | None = None,
@@ -86,13 +77,16 @@ class AdNetworkModel(mesa.Model):
         episode: int = 0,
         user_class: type[User] | str = User,
         user_params: Mapping[str, Any] | None = None,
+        measures: Any = (),
         record: bool = False,
         collect: bool = True,
         setting: Setting | None = None,
         **tables: Any,
     ) -> None:
         recipe = PolicyRecipe.of(policy)
-        agent_class = check_user_class(Inputs().code(user_class), user_params or {})
+        inputs = Inputs()
+        agent_class = check_user_class(inputs.code(user_class), user_params or {})
+        self._probes = probes_of(measures, inputs)
         if setting is None:
             keys = {
                 "followers": followers,
@@ -175,6 +169,14 @@ class AdNetworkModel(mesa.Model):
         """The agent with this id, or for this node of the graph."""
         return self.users[self.network.numbers([id])[0]]
 
+    def measure(self) -> dict[str, float]:
+        """The numbers that `measures` give now."""
+        numbers: dict[str, float] = {}
+        for probe in self._probes:
+            for name, value in probe.read(self.simulation).items():
+                numbers[free_name(probe.label, name, {*MEASURES, *numbers})] = value
+        return numbers
+
     def log_dataframe(self) -> pd.DataFrame:
         """Every impression so far, direct or cascaded, in order."""
         if self.log is None:
@@ -184,6 +186,16 @@ class AdNetworkModel(mesa.Model):
     def _collect(self) -> None:
         if self._collects:
             self.datacollector.collect(self)
+            if self._probes and self.epoch:
+                self.datacollector.add_to_last_row(self.measure())
+
+
+def _total(index: int, kind: type) -> property:
+    return property(lambda model: kind(model.ledger.totals[index]))
+
+
+for _index, _measure in enumerate(MEASURES.values()):
+    setattr(AdNetworkModel, _measure.name, _total(_index, int if _measure.is_count else float))
 
 
 def check_user_class(user_class: Any, parameters: Mapping[str, Any]) -> type[User]:

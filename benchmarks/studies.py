@@ -10,7 +10,7 @@ from unittest import mock
 import psutil
 
 from adcascade.experiments import Scenario, run
-from adcascade.experiments.definition.cell import Cell
+from adcascade.experiments.running import tasks
 
 ADCASCADE = Path(sys.executable).with_name("adcascade")
 TINY = ["episodes=2", "epochs=10", "ads=3", "network={followers=2}", "policies=['ucb-uw','random']"]
@@ -42,7 +42,7 @@ def paper(title, *changes, workers=None):
 
 def overhead():
     """The share of a study, up to its finished tables, that is spent outside episodes."""
-    scenario, run_episode, inside = Scenario.load("ads-paper", episodes=200), Cell.run, []
+    scenario, run_episode, inside = Scenario.load("ads-paper", episodes=200), tasks.run_episode, []
 
     def timed(cell, episode):
         started = time.perf_counter()
@@ -51,7 +51,7 @@ def overhead():
         return outcome
 
     started = time.perf_counter()
-    with mock.patch.object(Cell, "run", timed):
+    with mock.patch.object(tasks, "run_episode", timed):
         run(scenario, workers=1, progress=False)
     return 1 - sum(inside) / (time.perf_counter() - started)
 

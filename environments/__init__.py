@@ -1,11 +1,12 @@
 """The world: networks, click rates, feedback among ads, the epoch scheduler and regret."""
 
 from .engine.simulation import Simulation
+from .engine.state import State
 from .episode import Episode
 from .feedback import Feedback
 from .network import Network
 from .setting import Setting
-from .support.errors import InputError, PolicyError
+from .support.errors import InputError, MeasureError, PolicyError
 from .world import CASCADE, DIRECT, SIDE, World
 
 __all__ = [
@@ -15,9 +16,11 @@ __all__ = [
     "Episode",
     "Feedback",
     "InputError",
+    "MeasureError",
     "Network",
     "PolicyError",
     "Setting",
     "Simulation",
+    "State",
     "World",
 ]

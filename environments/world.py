@@ -7,6 +7,7 @@ import numpy as np
 from .feedback import Feedback
 from .native import compiled
 from .network import Network
+from .support.readonly import read_only
 
 # How an observation came about.
 DIRECT, CASCADE, SIDE = 0, 1, 2
@@ -36,11 +37,11 @@ class World:
         self.influencers_every = influencers_every
         self.audience_share = audience_share
         self.feedback = feedback or Feedback()
-        self.influencers = _read_only(network.influencers)
-        self.is_influencer = _read_only(network.is_influencer)
-        self.follower_counts = _read_only(network.follower_counts)
-        self.offsets = _read_only(network.offsets)
-        self.followers = _read_only(network.followers.view(np.uint32))
+        self.influencers = read_only(network.influencers)
+        self.is_influencer = read_only(network.is_influencer)
+        self.follower_counts = read_only(network.follower_counts)
+        self.offsets = read_only(network.offsets)
+        self.followers = read_only(network.followers.view(np.uint32))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -59,10 +60,3 @@ class Learner(Protocol):
     def begin_epoch(self, epoch: int) -> None: ...
     def choose(self, user: int, epoch: int) -> int: ...
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None: ...
-
-
-def _read_only(array: np.ndarray) -> np.ndarray:
-    """Episodes share one graph, so no policy may write to it."""
-    view = array.view()
-    view.flags.writeable = False
-    return view

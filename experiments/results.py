@@ -9,8 +9,10 @@ from typing import Any
 
 import pandas as pd
 
+from ..environments.engine.measures import MEASURES, Measure
 from ..environments.support.digests import sha256
-from ..environments.support.errors import InputError
+from ..environments.support.errors import InputError, suggest
+from .typesetting import typeset
 
 FORMAT_VERSION = 1
 TABLES = ("summary", "comparisons", "episodes", "curves", "influencers")
@@ -70,8 +72,31 @@ class Results:
 
     @property
     def failures(self) -> list[dict[str, Any]]:
-        """For each failed cell: its `policy`, sweep `point`, `episode`, `error` and `traceback`."""
+        """For each failed cell: its `policy`, sweep `point`, `episode`, `error` and `traceback`.
+
+        Where only a measure failed, `measure` names it.
+        """
         return self.study["failures"]
+
+    @cached_property
+    def measures(self) -> dict[str, Measure]:
+        """Every measure in the summary: the built-in ones, any lift, and the user's own."""
+        added = (Measure(**measure) for measure in self.study.get("measures", []))
+        return MEASURES | {measure.name: measure for measure in added}
+
+    def measure(self, name: str) -> Measure:
+        if name not in self.measures:
+            raise InputError(f"unknown measure {name!r}; {suggest(str(name), self.measures)}")
+        return self.measures[name]
+
+    def table(self, measure: str | None = None, format: str = "markdown") -> str:
+        """A table for a paper, as `"markdown"` or `"latex"`: means ± 95%, the best in bold.
+
+        It has a row for each policy or, with a sweep, a row for each point and a column for each
+        policy. The default measure is the one that the report ranks by.
+        """
+        chosen = self.measure(self.study["ranked_by"] if measure is None else measure)
+        return typeset(self.summary, self.swept, chosen, format)
 
     @cached_property
     def summary(self) -> pd.DataFrame:

@@ -1,6 +1,8 @@
 """Means with 95% intervals, and paired differences."""
 
+import functools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -8,51 +10,81 @@ from scipy.special import stdtr, stdtrit
 
 @dataclass
 class RunningMean:
-    """Welford's method. Fed in the order of episodes, it gives the same bits however they ran."""
+    """Welford's method, entry by entry, in which NaN is no sample.
 
-    count: int
-    mean: np.ndarray
-    squares: np.ndarray
+    Fed in the order of episodes, it gives the same bits however they ran.
+    """
+
+    sums: np.ndarray
+    """The counts, the means, and the sums of squared deviations."""
 
     @classmethod
-    def empty(cls) -> "RunningMean":
-        return cls(0, np.zeros(()), np.zeros(()))
+    def empty(cls, shape: tuple[int, ...]) -> "RunningMean":
+        return cls(np.zeros((3, *shape)))
 
     def add(self, sample: np.ndarray) -> None:
-        self.count += 1
-        step = sample - self.mean
-        self.mean = self.mean + step / self.count
-        self.squares = self.squares + step * (sample - self.mean)
+        counts, mean, squares = self.sums
+        is_given = ~np.isnan(sample)
+        sample = np.where(is_given, sample, mean)
+        counts += is_given
+        step = sample - mean
+        mean += step / np.maximum(counts, 1)
+        squares += step * (sample - mean)
+
+    @property
+    def mean(self) -> np.ndarray:
+        return np.where(self.sums[0] > 0, self.sums[1], np.nan)
 
     @property
     def ci95(self) -> np.ndarray:
-        return _half_width(self.squares, self.count)
+        return _half_width(self.sums[2], self.sums[0])
 
 
 def mean_and_ci95(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Means along the first axis, and half-widths of Student's intervals: NaN for one sample."""
-    mean = samples.mean(axis=0)
-    return mean, _half_width(((samples - mean) ** 2).sum(axis=0), len(samples))
+    """Means along the first axis without NaN, and half-widths of Student's intervals."""
+    is_given = ~np.isnan(samples)
+    counts = is_given.sum(axis=0)
+    mean = samples.sum(axis=0, where=is_given) / np.where(counts, counts, np.nan)
+    return mean, _half_width(((samples - mean) ** 2).sum(axis=0, where=is_given), counts)
 
 
-def p_values(mean: np.ndarray, ci95: np.ndarray, count: int) -> np.ndarray:
-    """Two-sided p-values of Student's test that each mean is 0."""
-    if count < 2:
-        return np.full_like(mean, np.nan)
+def paired_test(differences: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Means along the first axis, their intervals, and two-sided p-values for a mean of 0."""
+    mean, ci95 = mean_and_ci95(differences)
+    counts = (~np.isnan(differences)).sum(axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):
-        t = np.where(mean == 0, 0.0, np.abs(mean) / ci95 * stdtrit(count - 1, 0.975))
-    return 2 * stdtr(count - 1, -t)
+        t = np.where(mean == 0, 0.0, np.abs(mean) / ci95 * _quantiles(counts))
+    return mean, ci95, np.where(counts > 1, 2 * stdtr(np.maximum(counts - 1, 1), -t), np.nan)
+
+
+def lift(clicks: np.ndarray, baseline: np.ndarray) -> tuple[float, float]:
+    """The ratio of two means on the same episodes minus 1, and its interval by the delta method."""
+    if not baseline.any():
+        return np.nan, np.nan
+    ratio = clicks.mean() / baseline.mean()
+    return ratio - 1, float(mean_and_ci95((clicks - ratio * baseline) / baseline.mean())[1])
 
 
 def holm(p: np.ndarray) -> np.ndarray:
-    """Holm's adjustment of a family of p-values, along the first axis."""
+    """Holm's adjustment of a family of p-values, along the first axis. NaN is no test."""
     order = np.argsort(p, axis=0)
-    left = np.arange(len(p), 0, -1).reshape(-1, *[1] * (p.ndim - 1))
+    left = (~np.isnan(p)).sum(axis=0) - np.arange(len(p)).reshape(-1, *[1] * (p.ndim - 1))
     stepped = np.maximum.accumulate(left * np.take_along_axis(p, order, 0), axis=0)
     return np.take_along_axis(np.minimum(stepped, 1.0), np.argsort(order, axis=0), 0)
 
 
-def _half_width(squares: np.ndarray, count: int) -> np.ndarray:
-    if count < 2:
-        return np.full_like(squares, np.nan)
-    return stdtrit(count - 1, 0.975) * np.sqrt(squares / (count - 1) / count)
+def _half_width(squares: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """NaN for fewer than two samples."""
+    enough = np.maximum(counts, 2)
+    return _quantiles(counts) * np.sqrt(squares / (enough - 1) / enough)
+
+
+def _quantiles(counts: np.ndarray) -> Any:
+    # They are slow to compute, and the counts are nearly always equal.
+    fewest = counts.min()
+    return _quantile(int(fewest)) if fewest == counts.max() else stdtrit(counts - 1.0, 0.975)
+
+
+@functools.lru_cache(64)
+def _quantile(count: int) -> float:
+    return stdtrit(count - 1.0, 0.975)

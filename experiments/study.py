@@ -14,9 +14,11 @@ from .results import Results
 from .running.dispatch import compute
 from .running.jobs import Jobs
 from .running.progress import progress_bar
+from .storage.columns import Columns
 from .storage.folder import Folder, open_folder
 from .storage.record import write_record
 from .storage.tables import write_tables
+from .wording import describe_failures
 
 
 def run(
@@ -43,7 +45,8 @@ def run(
     progress
         Whether to show a progress bar, on a terminal or in a notebook.
 
-    A policy that raises fails its own cell only. That gives a warning, and `Results.failures`.
+    A policy that raises fails its own cell only, and a measure its own columns there. That gives
+    a warning, and `Results.failures`.
     """
     if isinstance(scenario, str | Path):
         scenario = Scenario.load(scenario)
@@ -59,15 +62,16 @@ def run(
             compute(jobs, workers, scheduler, bar)
         failures = jobs.failures()
         bar.add_task("Writing results", total=None)
-        write_tables(scenario, folder, failures)
-        write_record(scenario, folder, failures)
+        finished = (cell for cell in scenario.cells if not cell.objection and cell not in failures)
+        columns = Columns(scenario, finished, folder.journal)
+        write_tables(scenario, folder, columns, failures)
+        write_record(scenario, folder, columns, failures)
         results = Results.load(path)
         if out is None:
             weakref.finalize(results, shutil.rmtree, path, ignore_errors=True)
         else:
             _write_report(results, folder)
-    for cell, failure in failures.items():
-        message = f"{cell.name} failed in episode {failure.episode}:\n{failure.traceback}"
+    for message in describe_failures(results.failures):
         warnings.warn(message, stacklevel=2)
     return results
 

@@ -3,15 +3,22 @@
 import json
 import math
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from ..environments.engine.measures import LIFT, Measure
+
 NOTHING = "\N{EN DASH}"
-MEASURE_NAMES = {
-    "full_regret": "Full regret",
-    "influencer_regret": "Influencer regret",
-    "clicks": "Clicks",
-}
+PLUS_MINUS = "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}"
+
+
+def as_text(value: Any) -> str:
+    """A label or a swept value, as it would be typed."""
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def place_name(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} = {as_text(value)}" for key, value in values.items())
 
 
 def number(value: float, like: float | None = None) -> str:
@@ -19,15 +26,27 @@ def number(value: float, like: float | None = None) -> str:
     if math.isnan(value):
         return NOTHING
     size = abs(like or value)
-    decimals = min(6, max(0, 2 - math.floor(math.log10(size)))) if size else 0
-    return f"{value:,.{decimals}f}"
+    if 0 < size < 1e-4 or size >= 1e15:
+        return f"{value:.2e}" if value else "0"
+    decimals = max(0, 2 - math.floor(math.log10(size))) if size else 0
+    return f"{value:z,.{decimals}f}"
 
 
 def estimate(mean: float, width: float) -> str:
     if math.isnan(width):
         return number(mean)
     like = max(abs(mean), width)
-    return f"{number(mean, like)}\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{number(width, like)}"
+    return f"{number(mean, like)}{PLUS_MINUS}{number(width, like)}"
+
+
+def measured(row: Mapping[str, Any], measure: Measure) -> str:
+    """A measure in a row of the summary, with any interval, or why the row has none."""
+    if row["status"] != "ok":
+        return row["status"]
+    mean, width = row[measure.name], row.get(measure.ci95, math.nan)
+    if measure != LIFT:
+        return estimate(mean, width)
+    return percent(mean, sign="+") + (PLUS_MINUS + percent(width) if width > 0 else "")
 
 
 def percent(part: float, whole: float = 1.0, sign: str = "") -> str:
@@ -49,6 +68,19 @@ def span(amounts: list[int], noun: str) -> str:
     """As in "1 ad" or "10 to 40 ads"."""
     low, high = min(amounts), max(amounts)
     return count(low, noun) if low == high else f"{low:,} to {count(high, noun)}"
+
+
+def describe_failures(failures: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+    """A message for each failed cell, and one for each measure that failed in any."""
+    by_measure: dict[tuple[Any, ...], list[Mapping[str, Any]]] = {}
+    for index, failure in enumerate(failures):
+        key = (failure["measure"], failure["policy"]) if "measure" in failure else (index,)
+        by_measure.setdefault(key, []).append(failure)
+    for first, *others in by_measure.values():
+        cell = first["policy"] + (f" at {place_name(first['point'])}" if first["point"] else "")
+        what = f"a measure of {cell}" if "measure" in first else cell
+        more = f", and at {count(len(others), 'more point')}" if others else ""
+        yield f"{what} failed in episode {first['episode']}{more}:\n{first['traceback']}"
 
 
 def command(source: Mapping[str, Any]) -> str:

@@ -11,7 +11,7 @@ from ..environments.support.errors import suggest
 from ..environments.support.fingerprint import fingerprint
 from ..environments.support.inputs import Inputs
 from ..environments.support.origins import is_ours
-from ..environments.support.spec import as_key
+from ..environments.support.spec import as_key, pop_name_and_label
 from ..environments.support.usercode import check_arguments, is_reference
 from .catalogue import POLICIES
 from .policy import Policy
@@ -31,10 +31,7 @@ class PolicyRecipe:
         """Read a name, `"file.py:Class"`, a class, an object, or a table with one as its `name`."""
         if isinstance(entry, PolicyRecipe):
             return entry
-        table = dict(entry) if isinstance(entry, Mapping) else {"name": entry}
-        own = {
-            as_key(key): table.pop(key) for key in list(table) if as_key(key) in ("name", "label")
-        }
+        own, table = pop_name_and_label(entry)
         if "name" not in own:
             raise InputError('a policy needs a name, as in { name = "ucb-uw" }')
         source = _find(own["name"], inputs or Inputs())
@@ -80,7 +77,7 @@ class PolicyRecipe:
 def default_label(entry: Any) -> str:
     """What results call a policy: its `label`, or else its name."""
     if isinstance(entry, Mapping):
-        table = {as_key(key): value for key, value in entry.items()}
+        table = pop_name_and_label(entry)[0]
         return str(table["label"]) if "label" in table else default_label(table.get("name", ""))
     if isinstance(entry, str):
         return entry.rpartition(":")[2] if is_reference(entry) else as_key(entry).replace("_", "-")

@@ -9,3 +9,18 @@ settings.load_profile("seeded")
 def no_report(monkeypatch):
     """Figures take most of a tiny study's time, and have tests of their own."""
     monkeypatch.setattr("adcascade.experiments.report.report_files", lambda results: [])
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    """The (policy, episode) pairs that really run, in this process."""
+    from adcascade.experiments.running import tasks
+
+    pairs, original = [], tasks.run_episode
+
+    def noted(cell, episode):
+        pairs.append((cell.policy.label, episode))
+        return original(cell, episode)
+
+    monkeypatch.setattr(tasks, "run_episode", noted)
+    return pairs

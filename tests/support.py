@@ -8,7 +8,8 @@ import networkx as nx
 import pandas as pd
 
 from adcascade.environments import Setting, Simulation
-from adcascade.environments.engine.ledger import MEASURES
+from adcascade.environments.engine.measures import MEASURES
+from adcascade.experiments import Scenario, run
 from adcascade.experiments.results import TABLES
 from adcascade.policies import Policy
 
@@ -37,6 +38,11 @@ def graph_of(edges, influencers, users=()):
     graph.add_nodes_from(users)
     graph.add_edges_from(edges)
     return {"graph": graph, "edges": "influences", "influencers": influencers}
+
+
+def study(out=None, folder=".", **tables):
+    small = {"epochs": 20, "ads": 3, "episodes": 4, "policies": ["random"]}
+    return run(Scenario(folder, **small | tables), out, workers=1)
 
 
 def cli(*arguments, cwd):

@@ -1,4 +1,6 @@
 import ast
+import graphlib
+import re
 
 import pytest
 from support import ROOT
@@ -35,3 +37,29 @@ def test_numba_is_imported_in_one_folder():
         if name.startswith(("numba", "llvmlite"))
     }
     assert users == {"native"}
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    paths = [path for layer in LAYERS for path in (ROOT / layer).rglob("*.py")]
+    modules = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in paths
+    }
+
+    def home(name):
+        return name if name in modules or not name else home(name.rpartition(".")[0])
+
+    graph = {
+        module: {home(name) for name in imported(path)} - {"", module}
+        for module, path in modules.items()
+    }
+    assert "environments.episode" in graph["environments.setting"]
+    graphlib.TopologicalSorter(graph).prepare()  # It raises at a circle.
+
+
+def test_every_folder_is_installed():
+    listed = re.findall(
+        r"^    adcascade\.([\w.]+)$", (ROOT / "setup.cfg").read_text(), re.MULTILINE
+    )
+    folders = [path.parent for layer in LAYERS for path in (ROOT / layer).rglob("__init__.py")]
+    assert set(listed) == {".".join(folder.relative_to(ROOT).parts) for folder in folders}

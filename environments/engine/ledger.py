@@ -5,18 +5,10 @@ import functools
 import numpy as np
 
 from ..native import compiled, kernel
+from ..support.readonly import read_only
 from ..world import World
+from .measures import CURVES, MEASURES
 
-# Entries of `Ledger.totals`. Curves follow the first three.
-MEASURES = (
-    "full_regret",
-    "influencer_regret",
-    "clicks",
-    "impressions",
-    "cascade_clicks",
-    "oracle_clicks",
-)
-CURVES = MEASURES[:3]
 CHECKPOINTS = 200
 
 
@@ -24,7 +16,7 @@ CHECKPOINTS = 200
 def checkpoints(epochs: int) -> np.ndarray:
     """The epochs at which curves are sampled: evenly spaced, and ending on the last."""
     count = min(epochs, CHECKPOINTS)
-    return np.arange(1, count + 1) * epochs // count
+    return read_only(np.arange(1, count + 1) * epochs // count)
 
 
 @compiled
@@ -81,6 +73,7 @@ class Ledger:
             self.checkpoints_passed += 1
 
     def add_up(self) -> None:
+        """Set `totals`, in the order of `MEASURES`."""
         influencer_regret = 0.0
         for user in self.influencers:
             influencer_regret += float(self.regret[user])

@@ -16,6 +16,10 @@ class PolicyError(RuntimeError):
     """A policy broke the protocol, or could not be compiled."""
 
 
+class MeasureError(RuntimeError):
+    """A measure of the user's own raised, or returned something else than numbers."""
+
+
 def suggest(typed: str, known: Iterable[str]) -> str:
     """The end of a message about a mistyped name: the nearest known one, or the choices."""
     choices = list(known)

@@ -30,6 +30,13 @@ def as_key(typed: Any) -> str:
     return lower(str(typed)).replace("-", "_")
 
 
+def pop_name_and_label(entry: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Part an entry of `policies` or `measures` into its `name` and `label`, and its parameters."""
+    table = dict(entry) if isinstance(entry, Mapping) else {"name": entry}
+    own = {as_key(key): table.pop(key) for key in list(table) if as_key(key) in ("name", "label")}
+    return own, table
+
+
 def _as_text(value: Any) -> str:
     if isinstance(value, float | bool | list | dict):
         raise InputError(f"{value!r} is not an id; put it in quotes")

@@ -40,7 +40,8 @@ def run(
     from .. import study
     from ..definition.keys import parse_assignment
     from ..definition.scenario import Scenario
-    from .terminal import print_results, say
+    from .summary import print_results
+    from .terminal import say
 
     loaded = Scenario.load(scenario, **dict(map(parse_assignment, assignments or [])))
     out = out or Path("results", Path(scenario).stem)
@@ -54,7 +55,11 @@ def run(
     print_results(results)
     say(f"Results are in {out}; open {out / 'report.html'}")
     if results.failures:
-        say(f"{len(results.failures)} of {len(loaded.cells)} cells failed.", error=True)
+        measures = sum("measure" in failure for failure in results.failures)
+        if cells := len(results.failures) - measures:
+            say(f"{cells} of {len(loaded.cells)} cells failed.", error=True)
+        if measures:
+            say("A measure failed, and is empty in the cells named above.", error=True)
         raise typer.Exit(EXIT_FAILED_CELLS)
 
 

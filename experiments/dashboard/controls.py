@@ -8,7 +8,7 @@ from ...environments import Setting
 from ...environments.kinds.clicks import Inherit
 from ...policies import POLICIES
 from ..definition.scenario import Scenario
-from ..plots.selection import place_name
+from ..wording import place_name
 
 DEFAULT_SCENARIO = "many-influencers"
 SCENARIO_VARIABLE = "ADCASCADE_SCENARIO"

@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...environments import Network, Setting
+from ...environments.engine.measures import FULL_REGRET, INFLUENCER_REGRET
 from ..excerpt import excerpt
 from ..plots.curves import mark_events
 from ..plots.networks import Picture
 from ..plots.style import Look, count_along, frame
-from ..wording import MEASURE_NAMES
 from .watch import Frame
 
 MOST_USERS_DRAWN = 2500
@@ -67,11 +67,13 @@ def regret_curves(
     axes = figure.subplots(1, 2, gridspec_kw=margins)
     curves = {policy: np.array(regrets) for policy, regrets in runs.items()}
     last = max(10, *(len(curve) - 1 for curve in curves.values()))
-    for column, (ax, name) in enumerate(zip(axes, MEASURE_NAMES.values(), strict=False)):
+    for column, (ax, measure) in enumerate(
+        zip(axes, (FULL_REGRET, INFLUENCER_REGRET), strict=True)
+    ):
         for policy, curve in curves.items():
             ax.plot(curve[:, column], markevery=[-1], markersize=5, **looks[policy]._asdict())
         mark_events(ax, [(event.epoch, "") for event in setting.events])
-        frame(ax, "Epoch", name)
+        frame(ax, "Epoch", measure.label)
         ax.set(xlim=(0, 1.02 * last), ylim=(0, max(1, ax.get_ylim()[1])))
         count_along(ax.xaxis, whole=True)
         count_along(ax.yaxis)

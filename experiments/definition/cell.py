@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from ...environments import Setting, Simulation
+from ...environments import Setting
+from ...environments.engine.probes import Probe
 from ...environments.support.digests import source_digest
 from ...environments.support.fingerprint import fingerprint
 from ...environments.support.memory import agent_bytes
+from ...policies import Policy
 from ...policies.recipe import PolicyRecipe
 
 
@@ -23,29 +23,6 @@ class Users(NamedTuple):
     parameters: dict[str, Any]
 
 
-class Outcome(NamedTuple):
-    """What is kept of an episode."""
-
-    totals: list[float]
-    policy_measures: dict[str, float]
-    influencers: list[list[Any]]
-    curves: np.ndarray
-
-
-INFLUENCER_COLUMNS = {
-    "rank": "int64",
-    "influencer": "string",
-    "followers": "int64",
-    "regret": "float64",
-    "reach": "int64",
-    "cascade_clicks": "int64",
-    "settled_ad": "string",
-    "best_ad": "string",
-    "settled_value": "float64",
-    "best_value": "float64",
-}
-
-
 @dataclass(frozen=True, eq=False)
 class Point:
     """One world of a sweep. `values` has its value for each swept key."""
@@ -54,10 +31,12 @@ class Point:
     setting: Setting
     users: Users | None
     episodes: int
+    probes: tuple[Probe, ...] = ()
+    baseline: str | None = None
 
     @functools.cached_property
     def key(self) -> str:
-        return fingerprint(engine_version(), self.setting.identity(), self.users)
+        return fingerprint(engine_version(), self.setting.identity(), self.users, self.probes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +56,10 @@ class Cell:
         return f"{self.policy.label} at {place}" if place else self.policy.label
 
     @property
+    def has_own_measures(self) -> bool:
+        return bool(self.point.probes) or self.policy.kind.measures is not Policy.measures
+
+    @property
     def memory(self) -> int:
         setting = self.point.setting
         agents = agent_bytes(*setting.network.size()) if self.point.users else 0
@@ -92,49 +75,14 @@ class Cell:
         )
 
     def model_arguments(self) -> dict[str, Any]:
-        arguments = {"setting": self.point.setting, "policy": self.policy}
+        arguments = {
+            "setting": self.point.setting,
+            "policy": self.policy,
+            "measures": self.point.probes,
+        }
         if users := self.point.users:
             return {**arguments, "user_class": users.cls, "user_params": users.parameters}
         return arguments
-
-    def run(self, episode: int) -> Outcome:
-        if self.point.users:
-            from ...agents import AdNetworkModel
-
-            model = AdNetworkModel(episode=episode, collect=False, **self.model_arguments())
-            model.run_model()
-            simulation, policy = model.simulation, model.policy
-        else:
-            policy = self.policy.make()
-            simulation = Simulation(self.point.setting.episode(episode), policy)
-            simulation.advance()
-        own = {str(name): float(value) for name, value in policy.measures().items()}
-        ledger = simulation.ledger
-        return Outcome(ledger.totals.tolist(), own, _influencer_rows(simulation), ledger.curves)
-
-
-def _influencer_rows(simulation: Simulation) -> list[list[Any]]:
-    network, ads, ledger = simulation.world.network, simulation.episode.ad_names, simulation.ledger
-    rows = []
-    for rank, user in enumerate(network.influencers.tolist()):
-        values, shows = simulation.audience.values_of(user), ledger.late_shows[rank]
-        settled, was_served = shows.argmax(), shows.any()
-        best = settled if was_served and values[settled] == values.max() else values.argmax()
-        rows.append(
-            [
-                rank + 1,
-                network.ids[user],
-                network.follower_counts.item(user),
-                ledger.regret.item(user),
-                ledger.reach.item(user),
-                ledger.cascade_clicks.item(user),
-                ads[settled] if was_served else None,
-                ads[best],
-                values.item(settled) if was_served else None,
-                values.item(best),
-            ]
-        )
-    return rows
 
 
 @functools.cache

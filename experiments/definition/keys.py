@@ -4,15 +4,18 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any
 
+from ...environments.engine.probes import measure_label
 from ...environments.support.errors import InputError, suggest
 from ...environments.support.spec import as_key
 from ...policies.recipe import default_label
+
+_LABELS = {"policies": default_label, "measures": measure_label}
 
 
 def assign(tables: Any, key: str, value: Any) -> Any:
     """A copy of `tables` with `value` at `key`. Only the tables on the way there are copied.
 
-    A list is entered by position, and the list of policies by label too.
+    A list is entered by position, and those of policies and measures by label too.
     """
     try:
         return _assign(tables, key.split("."), value, "")
@@ -26,7 +29,7 @@ def _assign(container: Any, steps: list[str], value: Any, name: str) -> Any:
     if isinstance(container, list | tuple):
         index, rest = _position(container, steps, name)
         item = container[index]
-        if name == "policies" and rest and not isinstance(item, Mapping):
+        if name in _LABELS and rest and not isinstance(item, Mapping):
             item = {"name": item}
         return [*container[:index], _assign(item, rest, value, ""), *container[index + 1 :]]
     if isinstance(container, str) and name in ("network", "clicks", "feedback"):
@@ -45,7 +48,7 @@ def _assign(container: Any, steps: list[str], value: Any, name: str) -> Any:
 
 
 def _position(items: Any, steps: list[str], name: str) -> tuple[int, list[str]]:
-    labels = [default_label(item) for item in items] if name == "policies" else []
+    labels = list(map(_LABELS[name], items)) if name in _LABELS else []
     for length in range(len(steps), 0, -1):  # A label may have dots in it.
         typed = as_key(".".join(steps[:length]))
         if typed in map(as_key, labels):

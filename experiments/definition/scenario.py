@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import Field
 
 from ...environments import InputError, Setting
+from ...environments.engine.probes import probes_of
 from ...environments.support.errors import repeated, suggest
 from ...environments.support.inputs import Inputs
 from ...environments.support.memory import available_bytes
-from ...environments.support.spec import Spec, as_key, errors_at, plain_errors
+from ...environments.support.spec import Name, Spec, as_key, errors_at, plain_errors
 from ...policies.recipe import PolicyRecipe
 from .bundled import locate, read_tables
 from .cell import Cell, Point, Users
@@ -32,6 +34,8 @@ class _Study(Spec):
     title: str = ""
     episodes: int = Field(default=100, ge=1, le=100_000_000)
     policies: list[Any] = Field(min_length=1)
+    baseline: Name | None = None
+    measures: Any = ()
     users: dict[str, Any] | None = None
 
 
@@ -89,6 +93,10 @@ class Scenario:
     def title(self) -> str:
         return self.tables.get("title") or Path(self.name).stem
 
+    @property
+    def has_baseline(self) -> bool:
+        return any(point.baseline is not None for point in self.points)
+
     def cell(self, policy: str | None = None, at: Mapping[str, Any] | None = None) -> Cell:
         """The first cell with this policy label and these values of swept keys."""
         cells = self.cells
@@ -113,10 +121,12 @@ class Scenario:
         # Points share what they have in common, so that a graph is built, and its LP solved, once.
         world["network"] = self._shared("network", world.get("network", {}), self._network)
         setting = Setting.of(self.inputs, **world)
-        point = Point(values, setting, self._users(study.users), study.episodes)
         recipes = [self._shared("policy", entry, self._recipe) for entry in study.policies]
         if (label := repeated(recipe.label for recipe in recipes)) is not None:
             raise InputError(f'policies: {label} is listed twice; give one a label = "..."')
+        probes = self._shared("measures", study.measures, partial(probes_of, inputs=self.inputs))
+        baseline = _baseline(study.baseline, [recipe.label for recipe in recipes])
+        point = Point(values, setting, self._users(study.users), study.episodes, probes, baseline)
         setting.check_memory(max(Cell(point, recipe).memory for recipe in recipes), self._memory)
         setting.check_names()
         sample = setting.sample_world()
@@ -160,8 +170,21 @@ def _with_known_keys(tables: Mapping[str, Any]) -> dict[str, Any]:
         raise InputError("a key is given twice, in different letter case; keep one")
     for key in known.keys() - _KEYS:
         raise InputError(f"unknown key {key!r}; {suggest(key, _KEYS)}")
-    policies = known.get("policies", DEFAULT_POLICIES)
-    return {**known, "policies": policies if isinstance(policies, list | tuple) else [policies]}
+    known.setdefault("policies", DEFAULT_POLICIES)
+    for key in known.keys() & {"policies", "measures"}:
+        known[key] = known[key] if isinstance(known[key], list | tuple) else [known[key]]
+    return known
+
+
+def _baseline(typed: str | None, labels: list[str]) -> str | None:
+    if typed is None or typed in labels:
+        return typed
+    alike = [label for label in labels if as_key(label) == as_key(typed)]
+    if len(alike) != 1:
+        raise InputError(
+            f"baseline = {typed!r} is not in policies; add it, or {suggest(typed, labels)}"
+        )
+    return alike[0]
 
 
 def _hashable(value: Any) -> Any:

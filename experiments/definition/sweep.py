@@ -37,7 +37,9 @@ class Sweep:
             varied = tables
             for key in order:
                 value = self.values[key][index[key]]
-                if isinstance(value, Mapping) and not is_within(key, "policies"):
+                if isinstance(value, Mapping) and not (
+                    is_within(key, "policies") or is_within(key, "measures")
+                ):
                     value = {name: entry for name, entry in value.items() if name != "label"}
                 for inner, entry in value.items() if key == CASE else [(key, value)]:
                     varied = assign(varied, inner, entry)

@@ -1,13 +1,15 @@
-"""Regret as it accumulates, with the theorems' bounds and the scenario's events."""
+"""A measure over time, with the theorems' bounds and the scenario's events."""
 
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from ...environments.support.errors import InputError
 from ..results import Results
 from .legends import REFERENCE
-from .selection import At, held, measure_name, rows_at, values_of
+from .selection import At, held, rows_at, values_of
 from .style import GREY, count_along, count_by_ratios, frame, literal, looks
 
 _BOUND_DASHES = {"Theorem 1": (1, 1.5), "Theorem 2": (5, 2), "Theorem 3": (6, 2, 1, 2)}
@@ -15,7 +17,9 @@ _BOUND_DASHES = {"Theorem 1": (1, 1.5), "Theorem 2": (5, 2), "Theorem 3": (6, 2,
 
 def regret_curves(ax: Axes, results: Results, measure: str = "full_regret", at: At = None) -> None:
     """Each policy's mean `measure` by epoch, in its 95% band."""
-    frame(ax, "Epoch", measure_name(measure))
+    if not results.measure(measure).has_curve:
+        raise InputError(f"{measure} is not followed over time; plot it with regret_against")
+    frame(ax, "Epoch", literal(results.measure(measure).label))
     values = held(results, at)
     point = next(p for p in results.study["points"] if p["values"].items() <= values.items())
     curves = rows_at(results.curves, values)
@@ -23,6 +27,8 @@ def regret_curves(ax: Axes, results: Results, measure: str = "full_regret", at: 
     opacity = min(0.15, 0.7 / len(look))
     for policy, curve in curves.groupby("policy", sort=False):
         epochs, mean, width = curve[["epoch", measure, f"{measure}_ci95"]].to_numpy().T
+        if np.isnan(mean).all():
+            continue
         own = look[str(policy)]
         ax.fill_between(epochs, mean - width, mean + width, color=own.color, alpha=opacity, lw=0)
         # Markers take turns along the lines, so that a policy shows even where another covers it.
@@ -43,7 +49,8 @@ def regret_curves(ax: Axes, results: Results, measure: str = "full_regret", at: 
         ax.set_ylabel(f"{ax.get_ylabel()} (log scale)")
         count_by_ratios(ax.yaxis)
     else:
-        ax.set_ylim(0, None)
+        if not (curves[measure] < 0).any():
+            ax.set_ylim(0, None)
         count_along(ax.yaxis)
 
 

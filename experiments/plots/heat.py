@@ -1,12 +1,13 @@
-"""Final regret over two keys, either of which may be the policy."""
+"""A measure's last value over two keys, either of which may be the policy."""
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.colors import LogNorm, Normalize
 
+from ...environments.engine.measures import LIFT
 from ..results import Results
-from .selection import At, held, measure_name, rows_at, values_of
+from .selection import At, held, rows_at, values_of
 from .style import INK, MARKS, inches, literal, name_along, short_number
 
 MOST_TIMES_WORSE = 4
@@ -19,9 +20,9 @@ def heat_map(
 
     Unless `x` or `y` is `"policy"`, `at` may name one, and the default is the first. All policies
     then share a colour scale. Where policies lie side by side, colour is how many times worse each
-    is than the best at its point. Lighter is always better.
+    is than the best at its point, unless values can be negative. Lighter is always better.
     """
-    measure_name(measure)
+    higher_is_better = bool(results.measure(measure).higher_is_better)
     columns, rows = _in_order(results, x), _in_order(results, y)
     values = held(results, {"policy": values_of(results, "policy")[0], **(at or {})}, x, y)
     cells = rows_at(results.summary, values)
@@ -29,13 +30,13 @@ def heat_map(
         cells.pivot(index=y, columns=x, values=part).reindex(index=rows, columns=columns).to_numpy()
         for part in (measure, "status")
     )
-    if "policy" in (x, y):
-        shades = _times_worse(means, measure, axis=int(x == "policy"))
+    if "policy" in (x, y) and has_ratios(results, measure):
+        shades = _times_worse(means, higher_is_better, axis=int(x == "policy"))
         scale, colours = _scale(shades), "viridis_r"
     else:
-        del values["policy"]
+        values.pop("policy", None)
         shades, scale = means, _scale(rows_at(results.summary, values)[measure].to_numpy())
-        colours = "viridis" if measure == "clicks" else "viridis_r"
+        colours = "viridis" if higher_is_better else "viridis_r"
     edges = (np.arange(len(names) + 1) - 0.5 for names in (columns, rows))
     mesh = ax.pcolormesh(*edges, shades, norm=scale, cmap=colours)
     inches_wide, inches_high = inches(ax)
@@ -53,21 +54,30 @@ def heat_map(
     return mesh
 
 
+def has_ratios(results: Results, measure: str) -> bool:
+    """Whether one policy's value can be called so many times another's."""
+    return measure != LIFT.name and not (results.summary[measure] < 0).any()
+
+
 def _in_order(results: Results, key: str) -> list:
     values = values_of(results, key)
     return values if isinstance(values[0], str) else sorted(values)
 
 
-def _times_worse(means: np.ndarray, measure: str, axis: int) -> np.ndarray:
+def _times_worse(means: np.ndarray, higher_is_better: bool, axis: int) -> np.ndarray:
     # The tiny term makes 0 against a best of 0 a tie.
-    costs = 1 / (means + 1e-12) if measure == "clicks" else means + 1e-12
+    costs = 1 / (means + 1e-12) if higher_is_better else means + 1e-12
     return np.minimum(costs / np.fmin.reduce(costs, axis, keepdims=True), MOST_TIMES_WORSE)
 
 
 def _scale(means: np.ndarray) -> Normalize:
     means = means[~np.isnan(means)]
     low, high = (means.min(), means.max()) if len(means) else (0, 1)
-    return LogNorm(low, high) if 0 < 20 * low < high else Normalize(low, max(high, 1.01 * low) or 1)
+    return (
+        LogNorm(low, high)
+        if 0 < 20 * low < high
+        else Normalize(low, max(high, low + 0.01 * abs(low)) or 1)
+    )
 
 
 def _write_values(ax: Axes, colours: np.ndarray, means: np.ndarray, statuses: np.ndarray) -> None:

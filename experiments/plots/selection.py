@@ -8,8 +8,6 @@ import pandas as pd
 
 from ...environments.support.errors import InputError, suggest
 from ..results import Results
-from ..wording import MEASURE_NAMES
-from .style import as_text
 
 At = Mapping[str, Any] | None
 
@@ -35,13 +33,3 @@ def rows_at(table: pd.DataFrame, values: Mapping[str, Any]) -> pd.DataFrame:
     for key, value in values.items():
         wanted &= (table[key] == value).to_numpy()
     return table[wanted]
-
-
-def measure_name(measure: str) -> str:
-    if measure not in MEASURE_NAMES:
-        raise InputError(f"unknown measure {measure!r}; {suggest(measure, MEASURE_NAMES)}")
-    return MEASURE_NAMES[measure]
-
-
-def place_name(values: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key} = {as_text(value)}" for key, value in values.items())

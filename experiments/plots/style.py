@@ -9,6 +9,7 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from ..results import FAILED, NOT_APPLICABLE
+from ..wording import as_text
 
 MARKS = {FAILED: "failed", NOT_APPLICABLE: "n/a"}
 INK, GREY, FAINT = "#1c2430", "#66707d", "#e4e7eb"
@@ -34,11 +35,6 @@ def looks(policies: Iterable[str]) -> dict[str, Look]:
         )
         for number, policy in enumerate(dict.fromkeys(policies))
     }
-
-
-def as_text(value: Any) -> str:
-    """A label or a swept value, as it would be typed."""
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
 def literal(value: Any, width: int = 40) -> str:

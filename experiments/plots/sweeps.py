@@ -1,10 +1,10 @@
-"""Final regret against one swept key."""
+"""A measure's last value against one swept key."""
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from ..results import Results
-from .selection import At, held, measure_name, rows_at, values_of
+from .selection import At, held, rows_at, values_of
 from .style import FAINT, count_along, frame, literal, looks, name_along, short_number
 
 
@@ -14,14 +14,15 @@ def regret_against(
     """Each policy's mean `measure` and 95% interval: lines over numbers, or rows for text."""
     values = values_of(results, key)
     is_text = isinstance(values[0], str)
-    name = measure_name(measure)
+    chosen = results.measure(measure)
+    name = literal(chosen.label)
     rows = rows_at(results.summary, held(results, at, key)).sort_values(key)
     look = looks(values_of(results, "policy"))
     for number, (policy, (colour, dashes, marker)) in enumerate(look.items()):
         own = rows_at(rows, {"policy": policy})
         if own[measure].isna().all():
             continue
-        mean, width = own[[measure, f"{measure}_ci95"]].to_numpy().T
+        mean, width = own.reindex(columns=[measure, chosen.ci95]).to_numpy().T
         if is_text:
             y = own[key].map(values.index).to_numpy() + 0.8 * ((number + 0.5) / len(look) - 0.5)
             ax.hlines(y, mean - width, mean + width, color=colour, linewidth=1)
@@ -47,7 +48,7 @@ def regret_against(
         frame(ax, literal(key), name)
         _scale_of_numbers(ax, sorted(values))
     count_along(ax.xaxis if is_text else ax.yaxis)
-    if measure != "clicks":
+    if not chosen.higher_is_better and not (rows[measure] < 0).any():
         (ax.set_xlim if is_text else ax.set_ylim)(0, None)
 
 

@@ -22,8 +22,12 @@ def report_files(results: Results) -> Iterator[tuple[str, bytes]]:
             "trade_off": list(trade_off_sheets(outline)),
             "network": list(network_sheets(outline)),
         }
+    names: set[str] = set()
     for section in sheets.values():
-        for sheet in section:
+        for place, sheet in enumerate(section):
+            while sheet.name in names:  # Measures and keys may differ only in their punctuation.
+                section[place] = sheet = sheet._replace(name=f"{sheet.name}-2")
+            names.add(sheet.name)
             yield f"figures/{sheet.name}.png", sheet.png
             yield f"figures/{sheet.name}.pdf", sheet.pdf
     yield "report.html", render_page(outline, sheets).encode(errors="replace")

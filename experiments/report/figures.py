@@ -6,12 +6,12 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from .. import plots
-from ..plots.selection import place_name, rows_at
+from ..plots.selection import rows_at
 from ..plots.style import MARKS, inches, literal
 from ..results import OK
-from ..wording import MEASURE_NAMES, count
+from ..wording import count, place_name
 from .outline import MOST_PANELS, Outline, spread
-from .sheets import Sheet, finish, grid, panels
+from .sheets import Sheet, file_name, finish, grid, panels
 
 MOST_CURVES = 100
 
@@ -25,19 +25,21 @@ def curve_sheets(outline: Outline) -> Iterator[Sheet]:
         return
     measures = outline.measures
     fit_together = len(points) <= 3 or len(measures) == 1
-    for shown in [measures] if fit_together else [[measure] for measure in measures]:
+    groups = [measures] if fit_together else [[measure] for measure in measures]
+    for shown in groups + [[measure] for measure in outline.own_curves]:
         cells = [(measure, values) for measure in shown for values in points]
         is_table = len(shown) > 1 and len(points) > 1
         figure, axes = panels(len(cells), len(points)) if is_table else grid(len(cells))
         for ax, (measure, values) in zip(axes, cells, strict=True):
-            plots.regret_curves(ax, outline.results, measure, values)
+            plots.regret_curves(ax, outline.results, measure.name, values)
             if measure == shown[0] or not is_table:
                 _title(ax, outline, values)
-        names = " and ".join(MEASURE_NAMES[measure] for measure in shown).capitalize()
+        names = " and ".join([shown[0].label, *(measure.words for measure in shown[1:])])
         yield finish(
             figure,
-            "curves" if fit_together else f"curves-{shown[0].replace('_', '-')}",
-            f"{names}, summed up to each epoch.{intervals(outline, 'Bands')}"
+            "curves" if shown is measures else file_name("curves", shown[0].name),
+            f"{names}, {'summed up to' if shown[0] in measures else 'at'} each epoch."
+            + intervals(outline, "Bands")
             + _sampled(len(points), len(outline.finished_points)),
         )
 

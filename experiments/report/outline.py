@@ -5,18 +5,20 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ...environments.engine.measures import FULL_REGRET, INFLUENCER_REGRET, LIFT, MEASURES, Measure
 from ..plots.selection import values_of
 from ..results import OK, Results
 
 T = TypeVar("T")
 MOST_PANELS = 12
+MOST_OWN_MEASURES = 6
 
 
 class Outline:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.points: list[dict[str, Any]] = results.study["points"]
-        self.ranked_by: str = results.study["ranked_by"]
+        self.ranked_by = results.measure(results.study["ranked_by"])
         self.policies: list[str] = values_of(results, "policy")
         self.finished = results.summary[results.summary["status"] == OK]
         self.varied = [key for key in results.swept if len(values_of(results, key)) > 1]
@@ -27,10 +29,20 @@ class Outline:
         return any(0 < point["influencers"] < point["users"] for point in self.points)
 
     @cached_property
-    def measures(self) -> list[str]:
-        """The one that ranks the policies comes first."""
-        regrets = ["full_regret", "influencer_regret"] if self.has_two_roles else ["full_regret"]
+    def measures(self) -> list[Measure]:
+        """The built-in ones. The one that ranks the policies comes first."""
+        regrets = [FULL_REGRET, INFLUENCER_REGRET] if self.has_two_roles else [FULL_REGRET]
         return list(dict.fromkeys([self.ranked_by, *regrets]))
+
+    @cached_property
+    def own_measures(self) -> list[Measure]:
+        """Those of the user's or a policy's own that have a value anywhere."""
+        own = (m for m in self.results.measures.values() if m.name not in MEASURES and m != LIFT)
+        return [measure for measure in own if self.finished[measure.name].notna().any()]
+
+    @cached_property
+    def own_curves(self) -> list[Measure]:
+        return [measure for measure in self.own_measures[:MOST_OWN_MEASURES] if measure.has_curve]
 
     @cached_property
     def finished_points(self) -> list[dict[str, Any]]:

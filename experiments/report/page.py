@@ -5,13 +5,13 @@ from pathlib import Path
 
 import jinja2
 
+from ...environments.engine.measures import CLICKS, CURVES, LIFT, Measure
 from .. import wording
-from ..plots.selection import place_name
-from ..plots.style import as_text, looks
+from ..plots.style import looks
 from ..results import FAILED, OK
-from ..wording import MEASURE_NAMES
+from ..wording import as_text, place_name
 from .influencers import MOST_INFLUENCERS, influencer_tables
-from .outline import Outline
+from .outline import MOST_OWN_MEASURES, Outline
 from .sheets import Sheet
 from .verdict import judge, records
 
@@ -26,7 +26,8 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "text": as_text}
-_TEMPLATES.globals |= {"say": wording, "place_name": place_name, "names": MEASURE_NAMES, "OK": OK}
+_TEMPLATES.globals |= {"say": wording, "place_name": place_name, "OK": OK}
+_TEMPLATES.globals |= {"CLICKS": CLICKS, "CURVES": CURVES, "LIFT": LIFT}
 
 
 def render_page(outline: Outline, sheets: dict[str, list[Sheet]]) -> str:
@@ -40,7 +41,10 @@ def render_page(outline: Outline, sheets: dict[str, list[Sheet]]) -> str:
         keys=outline.varied,
         sheets=sheets,
         looks=looks(outline.policies),
-        verdicts=[judge(outline, m) for m in outline.measures if _is_judged(outline, m)],
+        verdicts=[judge(outline, m) for m in outline.measures if _is_judged(outline, m)]
+        + [verdict for m in outline.own_curves if (verdict := judge(outline, m)).contests],
+        own_measures=outline.own_measures[:MOST_OWN_MEASURES],
+        baselines=list(dict.fromkeys(filter(None, (p.get("baseline") for p in outline.points)))),
         episodes=outline.finished["episodes"].tolist(),
         cells=len(summary),
         columns=list(summary),
@@ -56,6 +60,6 @@ def render_page(outline: Outline, sheets: dict[str, list[Sheet]]) -> str:
     )
 
 
-def _is_judged(outline: Outline, measure: str) -> bool:
+def _is_judged(outline: Outline, measure: Measure) -> bool:
     """Where agents set their own rates, regret has no fixed benchmark, and names no winner."""
-    return outline.ranked_by != "clicks" or measure == "clicks"
+    return outline.ranked_by != CLICKS or measure == CLICKS

@@ -1,6 +1,7 @@
 """A figure of several panels, and its files."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -68,3 +69,7 @@ def finish(figure: Figure, name: str, caption: str) -> Sheet:
     figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
     figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return Sheet(name, caption, figure.get_figwidth(), png.getvalue(), pdf.getvalue())
+
+
+def file_name(*parts: str) -> str:
+    return "-".join(re.sub(r"[\W_]+", "-", part).lower()[-60:] for part in parts)

@@ -1,6 +1,5 @@
 """The figures that show a study across its sweep."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,14 +7,15 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
+from ...environments.engine.measures import Measure
 from .. import plots
-from ..plots.heat import MOST_TIMES_WORSE
-from ..plots.selection import place_name, values_of
+from ..plots.heat import MOST_TIMES_WORSE, has_ratios
+from ..plots.selection import values_of
 from ..plots.style import count_along, count_by_ratios, literal
-from ..wording import MEASURE_NAMES
+from ..wording import place_name
 from .figures import intervals
 from .outline import MOST_PANELS, Outline
-from .sheets import INCHES_WIDE, Sheet, finish, grid, panels
+from .sheets import INCHES_WIDE, Sheet, file_name, finish, grid, panels
 
 MOST_DOTS = 60
 
@@ -24,56 +24,65 @@ def sweep_sheets(outline: Outline) -> Iterator[Sheet]:
     if not outline.finished_points:
         return
     if len(outline.varied) > 1:
-        yield _heat_maps(outline, *outline.varied[:2])
+        x, y = outline.varied[:2]
+        for measure in [outline.ranked_by, *outline.own_curves]:
+            yield _heat_maps(outline, x, y, measure)
     for key in outline.varied:
         values = values_of(outline.results, key)
         dots = len(values) * len(outline.policies) if isinstance(values[0], str) else 0
         if dots > MOST_DOTS:
-            yield from (_policies_by(outline, key, measure) for measure in outline.measures)
+            for measure in [*outline.measures, *outline.own_curves]:
+                yield _policies_by(outline, key, measure)
         else:
-            yield _against(outline, key, inches_high=max(3.0, 0.8 + 0.1 * dots))
+            for measures in [outline.measures, *([measure] for measure in outline.own_curves)]:
+                yield _against(outline, key, measures, inches_high=max(3.0, 0.8 + 0.1 * dots))
 
 
-def _against(outline: Outline, key: str, inches_high: float) -> Sheet:
+def _against(outline: Outline, key: str, measures: list[Measure], inches_high: float) -> Sheet:
     at, held = _holding(outline, key)
-    figure, axes = panels(len(outline.measures), len(outline.measures), inches_high)
-    for ax, measure in zip(axes, outline.measures, strict=True):
-        plots.regret_against(ax, outline.results, key, measure, at)
+    figure, axes = panels(len(measures), len(measures), inches_high)
+    for ax, measure in zip(axes, measures, strict=True):
+        plots.regret_against(ax, outline.results, key, measure.name, at)
         if ax is not axes[0] and ax.yaxis_inverted():
             ax.set(ylabel="", yticks=[])
-    caption = f"Totals at the last epoch, against {key}{held}.{intervals(outline, 'Bars')}"
-    return finish(figure, _file_name("sweep", key), caption)
+    own = [] if measures is outline.measures else [measures[0].name]
+    what = measures[0].label if own else "Totals"
+    caption = f"{what} at the last epoch, against {key}{held}.{intervals(outline, 'Bars')}"
+    return finish(figure, file_name("sweep", key, *own), caption)
 
 
-def _policies_by(outline: Outline, key: str, measure: str) -> Sheet:
+def _policies_by(outline: Outline, key: str, measure: Measure) -> Sheet:
     """Too many policies and named cases for a dot each."""
     at, held = _holding(outline, key)
     figure, [ax] = panels(1, 1, min(9.0, 1.8 + 0.22 * len(outline.policies)))
     figure.set_figwidth(INCHES_WIDE)
-    mesh = plots.heat_map(ax, outline.results, key, "policy", measure, at)
-    ax.set_title(MEASURE_NAMES[measure])
-    _colour_bar(figure, mesh, f"Times worse than the column's best (up to {MOST_TIMES_WORSE})")
-    caption = f"{MEASURE_NAMES[measure]} by policy and {key}{held}. Lighter is better."
-    return finish(figure, _file_name("sweep", key, measure), caption)
+    mesh = plots.heat_map(ax, outline.results, key, "policy", measure.name, at)
+    ax.set_title(literal(measure.label))
+    ratio = f"Times worse than the column's best (up to {MOST_TIMES_WORSE})"
+    _colour_bar(figure, mesh, ratio if has_ratios(outline.results, measure.name) else "")
+    caption = f"{measure.label} by policy and {key}{held}. Lighter is better."
+    return finish(figure, file_name("sweep", key, measure.name), caption)
 
 
-def _heat_maps(outline: Outline, x: str, y: str) -> Sheet:
+def _heat_maps(outline: Outline, x: str, y: str, measure: Measure) -> Sheet:
     at, held = _holding(outline, x, y)
-    measure, policies = outline.ranked_by, outline.policies
-    caption = f"{MEASURE_NAMES[measure]} over {x} and {y}{held}. Lighter is better."
+    policies = outline.policies
+    caption = f"{measure.label} over {x} and {y}{held}. Lighter is better."
     if len(policies) > MOST_PANELS:
-        means = outline.finished.groupby("policy")[measure].mean()
-        policies = list(means.sort_values(ascending=measure != "clicks").index[:MOST_PANELS])
+        means = outline.finished.groupby("policy")[measure.name].mean()
+        ranked = means.sort_values(ascending=not measure.higher_is_better)
+        policies = list(ranked.index[:MOST_PANELS])
         caption += f" These are the {len(policies)} policies that are best on average."
     figure, axes = grid(len(policies))
     for ax, policy in zip(axes, policies, strict=True):
-        mesh = plots.heat_map(ax, outline.results, x, y, measure, {**at, "policy": policy})
+        mesh = plots.heat_map(ax, outline.results, x, y, measure.name, {**at, "policy": policy})
         ax.set_title(literal(policy, 28))
         place = ax.get_subplotspec()
         if place and not place.is_first_col():
             ax.set(ylabel="", yticks=[])
-    _colour_bar(figure, mesh, MEASURE_NAMES[measure])
-    return finish(figure, "heat-map", caption)
+    _colour_bar(figure, mesh, literal(measure.label))
+    own = [] if measure == outline.ranked_by else [measure.name]
+    return finish(figure, file_name("heat-map", *own), caption)
 
 
 def _holding(outline: Outline, *free: str) -> tuple[dict[str, Any], str]:
@@ -86,7 +95,3 @@ def _holding(outline: Outline, *free: str) -> tuple[dict[str, Any], str]:
 def _colour_bar(figure: Figure, mesh: ScalarMappable, label: str) -> None:
     bar = figure.colorbar(mesh, ax=figure.axes, label=label, aspect=30, pad=0.02)
     (count_by_ratios if isinstance(mesh.norm, LogNorm) else count_along)(bar.ax.yaxis)
-
-
-def _file_name(*parts: str) -> str:
-    return "-".join(re.sub(r"[\W_]+", "-", part).lower()[-60:] for part in parts)

@@ -4,31 +4,36 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ...environments.engine.measures import Measure
 from .outline import Outline
 
 
 class Verdict(NamedTuple):
     """`contests` has a row for each point where two or more policies finished.
 
-    A row has the summary of the best policy; the runner-up as `other`; the `lead` over it, also
-    as a `share`; their row of the comparisons; and as `rivals`, all not significantly behind.
-    `beaten` are the policies that are significantly behind the best wherever they ran.
+    A row has the best policy with its `mean` and `ci95`; the runner-up as `other`; the `lead` over
+    it, also as a `share`; their row of the comparisons; and as `rivals`, all not significantly
+    behind. `beaten` are the policies that are significantly behind the best wherever they ran.
     """
 
-    measure: str
+    measure: Measure
     contests: list[dict[str, Any]]
     wins: list[dict[str, Any]]
     ties: int
     beaten: list[str]
 
 
-def judge(outline: Outline, measure: str) -> Verdict:
+def judge(outline: Outline, measure: Measure) -> Verdict:
     keys = outline.results.swept
-    cells = outline.finished[[*keys, "policy", "episodes", measure, f"{measure}_ci95"]]
-    cells = cells.assign(point=cells.groupby(keys, sort=False).ngroup() if keys else 0)
-    ranked = cells.sort_values(["point", measure], ascending=[True, measure != "clicks"])
+    finished = outline.finished[outline.finished[measure.name].notna()]
+    cells = finished[[*keys, "policy", "episodes"]].assign(
+        mean=finished[measure.name],
+        ci95=finished[measure.ci95],
+        point=finished.groupby(keys, sort=False).ngroup() if keys else 0,
+    )
+    ranked = cells.sort_values(["point", "mean"], ascending=[True, not measure.higher_is_better])
     is_best = ~ranked["point"].duplicated()
-    others = ranked.loc[~is_best, ["point", "policy", measure]]
+    others = ranked.loc[~is_best, ["point", "policy", "mean"]]
     duels = (
         ranked[is_best]
         .merge(others.set_axis(["point", "other", "other_mean"], axis=1), on="point")
@@ -36,7 +41,7 @@ def judge(outline: Outline, measure: str) -> Verdict:
     )
     rivals = duels[~duels["significant"].astype(bool)].groupby("point")["other"].agg(list)
     contests = duels.drop_duplicates("point").assign(lead=lambda rows: rows["difference"].abs())
-    contests["share"] = contests["lead"] / contests["other_mean"].replace(0, float("nan"))
+    contests["share"] = contests["lead"] / contests["other_mean"].abs().replace(0, float("nan"))
     contests["rivals"] = [rivals.get(point, []) for point in contests["point"]]
     wins = (
         contests[contests["lead"] > 0]
@@ -54,7 +59,7 @@ def records(table: pd.DataFrame) -> list[Any]:
     return table.to_dict("records")
 
 
-def _both_ways(comparisons: pd.DataFrame, measure: str) -> pd.DataFrame:
-    pairs = comparisons[comparisons["measure"] == measure]
+def _both_ways(comparisons: pd.DataFrame, measure: Measure) -> pd.DataFrame:
+    pairs = comparisons[comparisons["measure"] == measure.name]
     swapped = pairs.rename(columns={"policy": "other", "other": "policy"})
     return pd.concat([pairs, swapped.assign(difference=-pairs["difference"])])

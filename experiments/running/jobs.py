@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..definition.cell import Cell, Outcome
+from ..definition.cell import Cell
+from .outcome import Failure, Outcome
 
 if TYPE_CHECKING:
     from ..storage.journal import Journal
@@ -17,12 +18,6 @@ SECONDS_PER_TASK = 0.25
 FIRST_SECONDS_PER_IMPRESSION = 2e-5
 
 
-class Failure(NamedTuple):
-    episode: int
-    error: str
-    traceback: str
-
-
 class Slice(NamedTuple):
     """Consecutive episodes of one job."""
 
@@ -30,7 +25,7 @@ class Slice(NamedTuple):
     episodes: range
 
 
-class Report(NamedTuple):
+class Harvest(NamedTuple):
     """What came of a slice. It stops at the first failure."""
 
     slice: Slice
@@ -69,7 +64,13 @@ class Jobs:
             if not cell.objection:
                 goal = cell.point.episodes
                 job = wanted.setdefault(cell.key, Job(cell))
-                job.saved[goal] = journal.curves(cell.key, goal).count
+                tally = journal.tally(cell.key, goal)
+                job.saved[goal] = tally.count
+                # A measure that failed is tried again, as a policy is, unless that would undo
+                # the progress of an interrupted run.
+                if tally.faults and tally.count == goal:
+                    journal.forget(cell.key)
+                    job.saved = dict.fromkeys(job.saved, 0)
         self.all = [job for job in wanted.values() if job.plan()]
         self.episodes = sum(job.end - job.start for job in self.all)
         self.work = sum((job.end - job.start) * job.cell.work for job in self.all)
@@ -104,8 +105,8 @@ class Jobs:
             seconds -= count * each
         return task
 
-    def save(self, reports: list[Report]) -> None:
-        for (index, episodes), outcomes, failure, seconds in reports:
+    def save(self, harvests: list[Harvest]) -> None:
+        for (index, episodes), outcomes, failure, seconds in harvests:
             job = self.all[index]
             self.done += len(episodes) * job.cell.work
             job.early.update(zip(episodes, outcomes, strict=False))
@@ -125,11 +126,11 @@ class Jobs:
         if job.start not in job.early:
             return
         key, saved = job.cell.key, job.start
-        curves = self.journal.curves(key, saved)
+        tally = self.journal.tally(key, saved)
         replaced = 0 if saved in job.saved else saved
-        while outcome := job.early.pop(curves.count, None):
-            self.journal.add_episode(key, curves.count, outcome[:3])
-            curves.add(outcome.curves)
-            if curves.count in job.saved or curves.count not in job.early:
-                self.journal.save_curves(key, curves, curves.count in job.saved, replaces=replaced)
-        job.start = curves.count
+        while outcome := job.early.pop(tally.count, None):
+            self.journal.add_episode(key, tally.count, outcome)
+            tally.add(outcome)
+            if tally.count in job.saved or tally.count not in job.early:
+                self.journal.save_tally(key, tally, tally.count in job.saved, replaces=replaced)
+        job.start = tally.count

@@ -3,7 +3,6 @@
 import contextlib
 import sys
 import time
-import traceback
 from typing import NamedTuple
 
 import cloudpickle
@@ -15,7 +14,9 @@ from ...environments.support.fingerprint import Walk
 from ...environments.support.origins import PACKAGE
 from ...policies import Policy
 from ..definition.cell import Cell, engine_version
-from .jobs import Failure, Report, Slice
+from .episodes import run_episode
+from .jobs import Harvest, Slice
+from .outcome import Failure
 
 
 class Parcel(NamedTuple):
@@ -28,7 +29,8 @@ class Parcel(NamedTuple):
     def of(cls, cells: list[Cell]) -> "Parcel":
         points, recipes = {cell.point for cell in cells}, {cell.policy for cell in cells}
         code = [
-            (p.setting.network.identity(), p.setting.clicks.identity(), p.users) for p in points
+            (p.setting.network.identity(), p.setting.clicks.identity(), p.users, p.probes)
+            for p in points
         ]
         names = Walk([code, [recipe.identity() for recipe in recipes]]).modules
         names -= {"__main__", *cloudpickle.list_registry_pickle_by_value()}
@@ -52,22 +54,20 @@ class Parcel(NamedTuple):
         return cloudpickle.loads(self.content)
 
 
-def run_slices(cells: list[Cell], task: list[Slice]) -> list[Report]:
+def run_slices(cells: list[Cell], task: list[Slice]) -> list[Harvest]:
     return [_run_slice(cells[piece.job], piece) for piece in task]
 
 
-def _run_slice(cell: Cell, piece: Slice) -> Report:
+def _run_slice(cell: Cell, piece: Slice) -> Harvest:
     started = time.perf_counter()
     outcomes, failure = [], None
     for episode in piece.episodes:
         try:
-            outcomes.append(cell.run(episode))
+            outcomes.append(run_episode(cell, episode))
         except (Exception, SystemExit) as error:
-            # Numba's own report of a policy that it cannot compile runs to pages.
-            text = traceback.format_exc(chain="numba" not in type(error.__cause__).__module__)
-            failure = Failure(episode, f"{type(error).__name__}: {error}", text)
+            failure = Failure.of(episode, error)
             break
-    return Report(piece, outcomes, failure, time.perf_counter() - started)
+    return Harvest(piece, outcomes, failure, time.perf_counter() - started)
 
 
 def code_path(cell: Cell) -> tuple[type | None, bool]:

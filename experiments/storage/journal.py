@@ -3,17 +3,15 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ...environments import InputError
-from ...environments.engine.ledger import CURVES
 from ..results import FORMAT_VERSION, check_version
-from ..statistics import RunningMean
+from ..running.outcome import Outcome
+from .tally import Tally
 
 JOURNAL = "journal.sqlite"
 _APPLICATION_ID = int.from_bytes(b"adcs")
@@ -39,11 +37,13 @@ class Journal:
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
 
-    def add_episode(self, cell: str, episode: int, outcome: Iterable[Any]) -> None:
-        blob = zlib.compress(json.dumps(outcome).encode(), 1)
+    def add_episode(self, cell: str, episode: int, outcome: Outcome) -> None:
+        own = [[*column, values[-1]] for column, values in outcome.own.items()]
+        blob = zlib.compress(json.dumps([outcome.totals, own, outcome.influencers]).encode(), 1)
         self.database.execute("REPLACE INTO episodes VALUES (?, ?, ?)", (cell, episode, blob))
 
     def episodes(self, cell: str, count: int) -> Iterator[Any]:
+        """For each: the totals, rows of `[label, name, value]`, and the influencers' rows."""
         query = "SELECT outcome FROM episodes WHERE cell = ? AND episode < ? ORDER BY episode"
         for (blob,) in self.database.execute(query, (cell, count)):
             count -= 1
@@ -51,24 +51,25 @@ class Journal:
         if count:
             raise sqlite3.DatabaseError("episodes are missing")
 
-    def save_curves(self, cell: str, curves: RunningMean, kept: bool, replaces: int) -> None:
-        """`kept` curves end a study, and so are not replaced when more episodes follow."""
+    def save_tally(self, cell: str, tally: Tally, kept: bool, replaces: int) -> None:
+        """A `kept` tally ends a study, and so is not replaced when more episodes follow."""
         stale = "DELETE FROM curves WHERE cell = ? AND episodes = ? AND NOT kept"
         self.database.execute(stale, (cell, replaces))
-        blob = zlib.compress(np.array([curves.mean, curves.squares], "<f8").tobytes(), 0)
         self.database.execute(
-            "INSERT INTO curves VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET kept = kept OR ?",
-            (cell, curves.count, kept, blob, kept),
+            "INSERT INTO curves VALUES (?, ?, ?, ?) "
+            "ON CONFLICT (cell, episodes) DO UPDATE SET kept = kept OR ?",
+            (cell, tally.count, kept, zlib.compress(tally.to_bytes(), 0), kept),
         )
 
-    def curves(self, cell: str, at_most: int) -> RunningMean:
-        """The curves over the most episodes stored, up to `at_most`."""
+    def tally(self, cell: str, at_most: int) -> Tally:
+        """The tally of the most episodes stored, up to `at_most`."""
         query = "SELECT max(episodes), sums FROM curves WHERE cell = ? AND episodes <= ?"
         count, blob = self.database.execute(query, (cell, at_most)).fetchone()
-        if count is None:
-            return RunningMean.empty()
-        mean, squares = np.frombuffer(zlib.decompress(blob), "<f8").reshape(2, -1, len(CURVES))
-        return RunningMean(count, mean, squares)
+        return Tally() if count is None else Tally.from_bytes(zlib.decompress(blob))
+
+    def forget(self, cell: str) -> None:
+        for table in ("episodes", "curves"):
+            self.database.execute(f"DELETE FROM {table} WHERE cell = ?", (cell,))
 
     def add_file(self, name: str, sha256: str) -> None:
         self.database.execute("REPLACE INTO files VALUES (?, ?)", (name, sha256))
@@ -91,7 +92,7 @@ def open_journal(folder: Path) -> Iterator[Journal]:
         database = sqlite3.connect(path, timeout=0)
         database.execute("PRAGMA locking_mode = EXCLUSIVE")
         database.executescript("BEGIN EXCLUSIVE; COMMIT")
-        if not database.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
+        if not database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
             database.executescript(_SCHEMA)
         if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
             raise InputError(f"{path} is another program's database; choose another folder")

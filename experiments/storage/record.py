@@ -10,21 +10,24 @@ from typing import Any
 import numpy as np
 
 from ...environments import Network
+from ...environments.engine.measures import CLICKS, FULL_REGRET
 from ...environments.support.digests import sha256
 from ...environments.support.spec import Spec
 from ..definition.cell import Cell, Point
 from ..definition.scenario import Scenario
 from ..excerpt import excerpt
 from ..results import FORMAT_VERSION, TABLES
-from ..running.jobs import Failure
+from ..running.outcome import Failure
+from .columns import Columns, column_for
 from .folder import Folder
-from .tables import column_for
 
 PACKAGES = ("adcascade", "mesa", "networkx", "numba", "numpy", "pandas", "scipy")
 MOST_USERS_PICTURED = 400
 
 
-def write_record(scenario: Scenario, folder: Folder, failures: Mapping[Cell, Failure]) -> None:
+def write_record(
+    scenario: Scenario, folder: Folder, columns: Columns, failures: Mapping[Cell, Failure]
+) -> None:
     first = scenario.cells[0].point
     policies = [
         {"name": cell.policy.name, "label": cell.policy.label, **cell.policy.parameters}
@@ -32,16 +35,23 @@ def write_record(scenario: Scenario, folder: Folder, failures: Mapping[Cell, Fai
         if cell.point is first
     ]
     users = first.users and {"class": first.users.cls, **first.users.parameters}
+    ranked_by = CLICKS if any(map(_agents_set_rates, scenario.points)) else FULL_REGRET
     record = {
         "format_version": FORMAT_VERSION,
         "title": scenario.title,
-        "ranked_by": "clicks" if any(map(_agents_set_rates, scenario.points)) else "full_regret",
+        "ranked_by": ranked_by.name,
+        "measures": [measure._asdict() for measure in columns.added],
         "swept": [column_for(key) for key in scenario.sweep.labels],
         "scenario": {
             **first.setting.as_table(),
             "episodes": first.episodes,
             "policies": policies,
             "users": users,
+            "measures": [
+                {"name": probe.function, "label": probe.label, **probe.parameters}
+                for probe in first.probes
+            ],
+            "baseline": first.baseline,
             "sweep": scenario.sweep.values,
         },
         "source": {
@@ -53,9 +63,11 @@ def write_record(scenario: Scenario, folder: Folder, failures: Mapping[Cell, Fai
         "inputs": scenario.inputs.hashes,
         "versions": {"python": platform.python_version(), **{p: version(p) for p in PACKAGES}},
         "tables": {name: sha256(folder.path / f"{name}.parquet") for name in TABLES},
-        "failures": [
-            {"policy": cell.policy.label, "point": cell.point.values, **failure._asdict()}
-            for cell, failure in failures.items()
+        "failures": [_failed(cell, failure) for cell, failure in failures.items()]
+        + [
+            _failed(cell, fault) | {"measure": label}
+            for cell, faults in columns.faults.items()
+            for label, fault in faults.items()
         ],
         "points": [_describe(point) for point in scenario.points],
         "network": _picture(first.setting.network.sample),
@@ -63,6 +75,10 @@ def write_record(scenario: Scenario, folder: Folder, failures: Mapping[Cell, Fai
     # A line for each entry: readable, and many times quicker to write than indented JSON.
     lines = (f"{json.dumps(k)}: {json.dumps(v, default=_plain)}" for k, v in record.items())
     folder.write("study.json", ("{\n" + ",\n".join(lines) + "\n}\n").encode())
+
+
+def _failed(cell: Cell, failure: Failure) -> dict[str, Any]:
+    return {"policy": cell.policy.label, "point": cell.point.values, **failure._asdict()}
 
 
 def _agents_set_rates(point: Point) -> bool:
@@ -84,6 +100,7 @@ def _describe(point: Point) -> dict[str, Any]:
         "graph_is_redrawn": setting.network.is_redrawn,
         "ads": setting.ads,
         "epochs": setting.epochs,
+        "baseline": point.baseline,
         "events": [
             {"epoch": event.epoch, "kind": event.as_table()["kind"]} for event in setting.events
         ],

@@ -23,17 +23,18 @@ class Credit:
 
     def __init__(self, table: Means | UpperBounds, world: World, reward: Reward) -> None:
         self.table = table
-        # Only those who earn cascades have a row above 0. The table lacks their own clicks.
+        # Only those who earn cascades have a row above 0.
         self.row = world.network.once(followed_rows) * (reward == "cascade")
-        self.own_clicks = np.zeros((int(self.row.max()) + 1, world.ads), np.int64)
+        self.cascade_clicks = np.zeros((int(self.row.max()) + 1, world.ads), np.int64)
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         row = self.row[user]
         if how == DIRECT or not row:
             self.table.add(user, ad, reward if row else int(clicked))
-            if (row > 0) & clicked:
-                self.own_clicks[row, ad] += 1
+        if reward > 1:
+            self.cascade_clicks[row, ad] += reward - 1
 
     def rates(self) -> np.ndarray:
+        """The means of the users' own clicks."""
         counts, totals = self.table.by_ad()
-        return mean_of(counts, np.where(self.row[:, None], self.own_clicks[self.row], totals))
+        return mean_of(counts, totals - self.cascade_clicks[self.row] * (self.row > 0)[:, None])

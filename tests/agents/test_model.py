@@ -10,7 +10,7 @@ from support import ROOT, Spy, simulate, totals
 
 from adcascade.agents import AdNetworkModel, User
 from adcascade.environments import InputError
-from adcascade.environments.engine.ledger import MEASURES
+from adcascade.environments.engine.measures import MEASURES
 from adcascade.experiments import Scenario, run
 from adcascade.policies import UCBUserWise
 

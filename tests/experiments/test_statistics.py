@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from adcascade.experiments import Scenario, run
-from adcascade.experiments.statistics import holm
+from adcascade.experiments.statistics import holm, lift
 
 
 def test_holm_worked_by_hand():
@@ -33,3 +33,30 @@ def test_one_episode_has_no_interval():
     assert results.curves.full_regret_ci95.isna().all()
     assert results.comparisons.p_holm.isna().all()
     assert not results.comparisons.significant.any()
+
+
+def test_a_lifts_interval_covers_the_true_one_19_times_in_20():
+    rng = np.random.default_rng(0)
+    baselines = rng.gamma(10, 100, (2000, 30))
+    clicks = 1.2 * baselines + rng.normal(0, 60, baselines.shape)
+    lifts, widths = np.transpose(list(map(lift, clicks, baselines)))
+    assert np.mean(abs(lifts - 0.2) < widths) == pytest.approx(0.95, abs=0.015)
+    assert widths.mean() < 0.03  # Unpaired, it would be over 0.15.
+
+
+def test_lift_is_over_the_baseline_at_each_point():
+    policies = ["ucb-uw", "ab-test"]
+    scenario = Scenario(
+        episodes=5,
+        epochs=40,
+        policies=policies,
+        baseline="AB_Test",
+        sweep={"clicks.high": [0, 1]},
+        clicks={"low": 0},
+    )
+    summary = run(scenario, workers=1).summary
+    assert summary.lift[:2].isna().all()
+    assert summary.lift[2:].tolist() == pytest.approx(
+        [summary.clicks[2] / summary.clicks[3] - 1, 0]
+    )
+    assert summary.lift_ci95[2] > summary.lift_ci95[3] == 0

@@ -1,23 +1,12 @@
-import json
-import sqlite3
-from contextlib import closing
-from pathlib import Path
-
-import numpy as np
 import pandas as pd
 import pytest
-from support import assert_same, graph_of
+from support import assert_same, graph_of, study
 
-from adcascade.environments import InputError
-from adcascade.experiments import Results, Scenario, run
-from adcascade.experiments.definition.cell import Cell
-from adcascade.experiments.results import TABLES
-from adcascade.experiments.storage.folder import open_folder
+from adcascade.experiments.running import tasks
 from adcascade.policies import Policy
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
-SMALL = {"epochs": 20, "ads": 3, "episodes": 4, "policies": ["random"]}
 POLICY_FILE = """
 from adcascade.policies import Policy
 from settings_beside_it import AD
@@ -30,20 +19,6 @@ class Untouched(Policy):
     def choose(self, user, epoch):
         return AD
 """
-
-
-@pytest.fixture
-def computed(monkeypatch):
-    """The (policy, episode) pairs that really run."""
-    pairs, original = [], Cell.run
-    monkeypatch.setattr(
-        Cell, "run", lambda cell, n: pairs.append((cell.policy.label, n)) or original(cell, n)
-    )
-    return pairs
-
-
-def study(out=None, folder=".", **tables):
-    return run(Scenario(folder, **{**SMALL, **tables}), out, workers=1)
 
 
 def test_only_what_is_new_is_computed(tmp_path, computed):
@@ -139,94 +114,10 @@ def test_influencers_keep_their_names_and_their_ads():
     assert row.reach in range(2, 40, 2)
 
 
-def test_text_stays_text_in_csv_files(tmp_path):
-    results = study(
-        tmp_path, policies=[{"name": "random", "label": label} for label in ("=1+1", "@x")]
-    )
-    assert pd.read_csv(tmp_path / "summary.csv").policy.tolist() == ["'=1+1", "'@x"]
-    assert pd.read_csv(tmp_path / "comparisons.csv").other[0] == "'@x"
-    assert results.summary.policy.tolist() == ["=1+1", "@x"]
-
-
-def test_other_peoples_files_are_never_overwritten(tmp_path):
-    (tmp_path / "summary.csv").write_text("mine")
-    with pytest.raises(InputError, match="not from adcascade"):
-        study(tmp_path)
-    assert [path.name for path in tmp_path.iterdir()] == ["summary.csv"]
-
-    study(tmp_path / "out")
-    (tmp_path / "out/summary.csv").write_text("annotated")
-    with pytest.warns(UserWarning, match="kept as"):
-        study(tmp_path / "out")
-    assert (tmp_path / "out/summary.kept-1.csv").read_text() == "annotated"
-
-
-def test_a_folder_in_use_is_refused(tmp_path):
-    with open_folder(tmp_path), pytest.raises(InputError, match="another run is using"):
-        study(tmp_path)
-
-
-def test_a_full_disk_loses_nothing(tmp_path, monkeypatch, computed):
-    connect = sqlite3.connect
-
-    def cramped(*args, **keywords):
-        database = connect(*args, **keywords)
-        database.execute("PRAGMA max_page_count = 14")
-        return database
-
-    with monkeypatch.context() as patch:
-        patch.setattr(sqlite3, "connect", cramped)
-        with pytest.raises(InputError, match="free some space"):
-            study(tmp_path, episodes=300)
-    computed.clear()
-    results = study(tmp_path, episodes=300)
-    assert 0 < len(computed) < 300
-    assert_same(results, study(episodes=300))
-
-
-def test_a_damaged_table_is_refused_and_then_rebuilt(tmp_path, computed):
-    curves = study(tmp_path).curves
-    (tmp_path / "curves.parquet").write_bytes(b"PAR1")
-    with pytest.raises(InputError, match="run the scenario into this folder again"):
-        _ = Results.load(tmp_path).curves
-    with pytest.warns(UserWarning, match="kept as"):
-        pd.testing.assert_frame_equal(study(tmp_path).curves, curves)
-    assert len(computed) == 4
-
-
-@pytest.mark.parametrize(
-    "damage", ["UPDATE episodes SET outcome = x'00'", "DELETE FROM episodes WHERE episode = 1"]
-)
-def test_a_damaged_journal_is_named(tmp_path, damage):
-    summary = study(tmp_path).summary
-    with closing(sqlite3.connect(tmp_path / "journal.sqlite")) as database, database:
-        database.execute(damage)
-    with pytest.raises(InputError, match=r"journal\.sqlite is damaged"):
-        study(tmp_path)
-    pd.testing.assert_frame_equal(Results.load(tmp_path).summary, summary)
-
-
-def test_a_newer_format_is_refused(tmp_path):
-    record = study(tmp_path).study
-    (tmp_path / "study.json").write_text(json.dumps({**record, "format_version": 2}))
-    for use in (Results.load, study):
-        with pytest.raises(InputError, match="format 2, and this adcascade reads format 1"):
-            use(tmp_path)
-
-
-def test_results_stored_in_format_1_open_whole():
-    folder = Path(__file__).with_name("format_1")
-    results = Results.load(folder)
-    assert [len(getattr(results, table)) for table in TABLES] == [4, 6, 12, 20, 12]
-    means = results.episodes.groupby([*results.swept, "policy"], sort=False).full_regret.mean()
-    np.testing.assert_allclose(means, results.summary.full_regret)
-    assert len(Scenario.load(folder / "scenario.toml").cells) == 4
-
-
 def test_a_late_failure_spares_a_shorter_cell_and_the_study_resumes(tmp_path, monkeypatch):
-    original = Cell.run
+    original = tasks.run_episode
     with monkeypatch.context() as patch:
-        patch.setattr(Cell, "run", lambda cell, n: original(cell, n) if n < 2 else 1 / 0)
+        patch.setattr(tasks, "run_episode", lambda cell, n: original(cell, n) if n < 2 else 1 / 0)
         with pytest.warns(UserWarning, match="episode 2"):
             study(tmp_path)
         with pytest.warns(UserWarning, match="episode 2"):

@@ -8,7 +8,7 @@ from scipy import stats
 from support import graph_of, in_python, simulate, totals
 
 from adcascade.environments import Setting, Simulation
-from adcascade.policies import POLICIES, Random
+from adcascade.policies import POLICIES, Exp3Set, Random
 
 
 # One test process compiles each policy.
@@ -36,12 +36,23 @@ WORLDS = [
 ]
 
 
-def test_python_and_machine_code_give_the_same_numbers(kind):
-    for world in WORLDS:
-        if not kind().objection(Setting.of(**world).sample_world()):
-            native, plain = (simulate(cls(), epochs=40, **world) for cls in (kind, in_python(kind)))
-            np.testing.assert_array_equal(native.ledger.curves, plain.ledger.curves)
-            np.testing.assert_array_equal(native.ledger.regret, plain.ledger.regret)
+# A policy that objects to a world unlisted here, or accepts one that is listed, fails.
+OBJECTIONS = {(POLICIES["ucb-maxn"], 2), *((POLICIES["epsilon-greedy-lp-ads"], n) for n in (2, 3))}
+
+
+def assert_compiled_equals_plain(kind, world):
+    native, plain = (simulate(cls(), **{"epochs": 40, **world}) for cls in (kind, in_python(kind)))
+    np.testing.assert_array_equal(native.ledger.curves, plain.ledger.curves)
+    np.testing.assert_array_equal(native.ledger.regret, plain.ledger.regret)
+    return native
+
+
+@pytest.mark.parametrize("number", range(len(WORLDS)))
+def test_python_and_machine_code_give_the_same_numbers(kind, number):
+    objection = kind().objection(Setting.of(**WORLDS[number]).sample_world())
+    assert bool(objection) == ((kind, number) in OBJECTIONS)
+    if not objection:
+        assert_compiled_equals_plain(kind, WORLDS[number])
 
 
 def test_a_run_in_steps_and_through_copies_is_the_same_run(kind):
@@ -71,20 +82,52 @@ def test_equal_ads_are_shown_equally(kind, rate):
 
 
 @pytest.mark.parametrize(
-    "world",
-    [
-        {"ads": 1},
-        {"clicks": {"low": 0, "high": 0}},
-        {"clicks": {"low": 1, "high": 1}},
-        {"epochs": 1, "ads": 1, "network": {"followers": 0}},
-        {"ads": 1, "network": graph_of(["ab", "bc"], 0)},
-        {"ads": 1, "network": graph_of(["ab", "ba", "bc"], 3)},
-        {"ads": 1, "network": graph_of([], 1, users="abc")},
-        {"ads": 1, "schedule": {"audience_share": 0, "influencers_every": 1000}},
-    ],
+    "world", [{"ads": 1}, {"clicks": {"low": 0, "high": 0}}, {"clicks": {"low": 1, "high": 1}}]
 )
 def test_a_world_with_no_wrong_choice_costs_nothing(kind, world):
     assert totals(simulate(kind(), **{"epochs": 200, "ads": 9, **world}))["full_regret"] == 0
+
+
+@pytest.mark.parametrize(
+    "network",
+    [
+        graph_of([], 1, users="a"),
+        graph_of([], 1, users="abc"),
+        graph_of(["ab", "bc"], 0),
+        graph_of(["ab", "ba", "bc"], 3),
+    ],
+    ids=["one user", "no edges", "no influencers", "only influencers"],
+)
+def test_it_learns_on_a_degenerate_network(kind, network):
+    world = {"network": network, "clicks": np.tile([0.1, 0.9, 0.1], (len(network["graph"]), 1))}
+    assert_compiled_equals_plain(kind, world)
+    regret, blind = (totals(simulate(cls(), epochs=2000, **world)) for cls in (kind, Random))
+    assert 0 < regret["full_regret"] < 0.3 * blind["full_regret"] or kind is Random
+
+
+@pytest.mark.parametrize(
+    ("world", "impressions"),
+    [({"epochs": 1}, 11), ({"schedule": {"audience_share": 0, "influencers_every": 1000}}, 0)],
+)
+def test_it_survives_a_degenerate_schedule(kind, world, impressions):
+    simulation = assert_compiled_equals_plain(kind, {"ads": 9, **world})
+    assert totals(simulation)["impressions"] == impressions
+
+
+def test_its_estimates_are_rates_in_the_order_of_the_ads(kind):
+    rates = np.tile([0.3, 0.2, 0.25, 0.2, 1.0, 0.2, 0.3, 0.2, 0.25], (4, 1))
+    world = {"epochs": 4000, "network": {"followers": 3}, "clicks": rates}
+    simulation = Simulation(Setting.of(**world).episode(), kind())
+    if kind in (Random, Exp3Set):
+        assert simulation.policy.estimates() is None
+        return
+    for epochs in (0, 1, 50, None):
+        simulation.advance(epochs)
+        estimates = simulation.policy.estimates()
+        assert estimates.shape == rates.shape
+        assert ((estimates >= 0) & (estimates <= 1)).all()
+    np.testing.assert_allclose(estimates[:, 4], 1.0, atol=0.1)
+    assert totals(simulation) == totals(simulate(kind(), **world))
 
 
 def test_it_states_its_memory(kind):

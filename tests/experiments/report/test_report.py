@@ -123,6 +123,33 @@ def test_a_study_in_which_everything_failed_still_has_a_report():
     assert figures(results) == {"network"}
 
 
+def worst_user(state):
+    return state.regret.max()
+
+
+def error(state):
+    return abs(state.policy.estimates() - state.rates).mean()
+
+
+def test_measures_of_the_users_own_are_judged_tabled_and_drawn():
+    sweep = {"ads": [3, 4], "seed": [1, 2]}
+    with pytest.warns(UserWarning, match="at 3 more points"):
+        results = study(measures=[worst_user, error], baseline="random", sweep=sweep)
+    assert "ucb-uw has the lowest worst user at 4 of 4 points" in words(results, "answer")
+    assert "the measure error raised TypeError" in words(results, "absent")
+    row = results.summary.iloc[1]
+    assert f"ucb-uw {row.worst_user:.1f} ± {row.worst_user_ci95:.1f} {row.error:.4f}" in words(
+        results, "measures"
+    )
+    assert f"{row.lift:+.1%} ± {row.lift_ci95:.1%}" in words(results, "cells")
+    drawn = {
+        f"{kind}-{name}"
+        for kind in ("curves", "sweep-ads", "heat-map")
+        for name in ("error", "worst-user")
+    }
+    assert figures(results) > drawn
+
+
 def test_unequal_impressions_are_pointed_out():
     notice = "different numbers of impressions"
     assert notice in words(study(sweep={"schedule.audience_share": [0.5, 1.0]}))

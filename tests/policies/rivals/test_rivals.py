@@ -6,7 +6,15 @@ from scipy import stats
 from support import graph_of
 
 from adcascade.environments import DIRECT, Setting
-from adcascade.policies import Greedy, HierarchicalTS, Laplacian, RobustAggTS, WarmStart
+from adcascade.policies import (
+    ABTest,
+    Greedy,
+    HierarchicalTS,
+    Laplacian,
+    PooledTS,
+    RobustAggTS,
+    WarmStart,
+)
 
 
 def started(policy, records=(), **tables):
@@ -67,3 +75,24 @@ def test_warm_start_inherits_the_pool_and_then_outgrows_it():
         assert expected in (None, policy.choose(2, 11))
         policy.observe(2, 0, False, DIRECT, 0)
     assert (policy.choose(2, 11), policy.choose(1, 11)) == (1, 0)
+
+
+def test_an_ab_test_is_even_and_then_keeps_its_winner():
+    records = [(1, 0, 1, 3), (2, 0, 3, 1), (0, 1, 3, 2), (1, 2, 0, 1)]
+    policy = started(ABTest(test_share=0.2), records, epochs=50, ads=3)
+    policy.begin_epoch(10)
+    shown = np.bincount([policy.choose(1, 10) for _ in range(600)])
+    assert stats.chisquare(shown).pvalue > 0.01
+    for epoch in range(11, 20):
+        policy.begin_epoch(epoch)
+        assert {policy.choose(user, epoch) for user in range(3)} == {1}
+        policy.observe(0, 1, False, DIRECT, 0)
+    np.testing.assert_allclose(policy.estimates(), [[0.5, 0.6, 0]] * 3)
+
+
+def test_pooled_thompson_sampling_draws_from_everyones_clicks():
+    policy = started(PooledTS(), [(1, 0, 2, 0), (2, 0, 1, 2), (2, 1, 1, 3)])
+    rng = np.random.default_rng(1)
+    expected = np.mean(rng.beta(4, 3, 100_000) < rng.beta(2, 4, 100_000))
+    assert np.mean([policy.choose(0, 1) for _ in range(4000)]) == pytest.approx(expected, abs=0.02)
+    np.testing.assert_allclose(policy.estimates(), [[4 / 7, 2 / 6]] * 3)

@@ -1,0 +1,82 @@
+"""Runs one episode of a cell, and takes its measures."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ...environments import MeasureError, Simulation
+from ...environments.engine.probes import POLICY, check_count, take_numbers
+from ...policies import Policy
+from ..definition.cell import Cell
+from .influencers import influencer_rows
+from .outcome import Column, Failure, Outcome
+
+
+def run_episode(cell: Cell, episode: int) -> Outcome:
+    simulation, policy, advance_to = _start(cell, episode)
+    ledger, readings = simulation.ledger, _Readings(episode)
+    if probes := cell.point.probes:
+        for place, epoch in enumerate(ledger.checkpoints.tolist()):
+            advance_to(epoch)
+            for probe in probes:
+                readings.take(
+                    probe.label, partial(probe.read, simulation), place, len(ledger.curves)
+                )
+    advance_to(None)
+    influencers = influencer_rows(simulation)
+    readings.take(POLICY, partial(take_numbers, POLICY, policy.measures), 0, 1)
+    return Outcome(
+        ledger.totals.tolist(), ledger.curves, influencers, readings.own(), readings.faults
+    )
+
+
+def _start(cell: Cell, episode: int) -> tuple[Simulation, Policy, Callable[[int | None], None]]:
+    """Also gives the function that runs up to an epoch or, with None, to the end."""
+    if cell.point.users is None:
+        policy = cell.policy.make()
+        simulation = Simulation(cell.point.setting.episode(episode), policy)
+        return (
+            simulation,
+            policy,
+            lambda epoch: simulation.advance(epoch and epoch - simulation.epoch),
+        )
+
+    from ...agents import AdNetworkModel
+
+    model = AdNetworkModel(episode=episode, collect=False, **cell.model_arguments())
+
+    def step_to(epoch: int | None) -> None:
+        while model.running and model.epoch != epoch:
+            model.step()
+
+    return model.simulation, model.policy, step_to
+
+
+class _Readings:
+    """A measure that fails is asked no more, and what it gave before is dropped."""
+
+    def __init__(self, episode: int) -> None:
+        self.episode = episode
+        self.series: dict[str, dict[str, np.ndarray]] = {}
+        self.faults: dict[str, Failure] = {}
+
+    def take(
+        self, label: str, read: Callable[[], dict[str, float]], place: int, places: int
+    ) -> None:
+        if label in self.faults:
+            return
+        series = self.series.setdefault(label, {})
+        try:
+            for name, value in read().items():
+                if name not in series:
+                    series[name] = np.full(places, np.nan)
+                series[name][place] = value
+            check_count(label, len(series))
+        except MeasureError as error:
+            self.faults[label] = Failure.of(self.episode, error)
+            series.clear()
+
+    def own(self) -> dict[Column, np.ndarray]:
+        named = self.series.items()
+        return {(label, name): values for label, series in named for name, values in series.items()}
