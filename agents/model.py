@@ -14,9 +14,11 @@ from mesa.discrete_space import Network as NetworkSpace
 from ..environments import InputError, Setting, Simulation
 from ..environments.engine.measures import MEASURES
 from ..environments.engine.probes import free_name, probes_of
+from ..environments.randomness import Keys
+from ..environments.support.copies import fresh
 from ..environments.support.inputs import Inputs
 from ..environments.support.memory import agent_bytes
-from ..environments.support.usercode import check_arguments
+from ..environments.support.usercode import check_arguments, is_from_file
 from ..policies.recipe import PolicyRecipe
 from .audience import Impression, audience_for, overrides
 from .collector import Collector
@@ -86,7 +88,7 @@ class AdNetworkModel(mesa.Model):
         recipe = PolicyRecipe.of(policy)
         inputs = Inputs()
         agent_class = check_user_class(inputs.code(user_class), user_params or {})
-        self._probes = probes_of(measures, inputs)
+        probes = probes_of(measures, inputs)
         if setting is None:
             keys = {
                 "followers": followers,
@@ -101,6 +103,14 @@ class AdNetworkModel(mesa.Model):
             if "seed" in tables:
                 raise InputError("the model takes its seed as rng; write rng=...")
             setting = Setting.of(seed=_as_seed(rng), ads=ads, epochs=epochs, **tables)
+        # Like a study, it runs fresh copies of what came from files. Objects stay the user's own.
+        parts: list[tuple[Any, Any]] = [(recipe.kind, recipe), (agent_class, agent_class)]
+        parts += [(probe.function, probe) for probe in probes]
+        key = Keys.of(setting.seed, episode).policy
+        copies = iter(fresh([part for code, part in parts if is_from_file(code)], key))
+        recipe, agent_class, *self._probes = (
+            next(copies) if is_from_file(code) else part for code, part in parts
+        )
         self.policy = recipe.make()
         extra = agent_bytes(*setting.network.size())
         setting.check_memory(setting.memory(self.policy.pair_bytes) + extra)

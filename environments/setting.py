@@ -16,8 +16,8 @@ from .network import Network
 from .randomness import Keys
 from .support.errors import InputError
 from .support.inputs import Inputs
-from .support.memory import check_fits, episode_bytes
-from .support.spec import Seed, Spec, errors_at, plain_errors
+from .support.memory import FEEDBACK_BYTES, check_fits, episode_bytes
+from .support.spec import Seed, Spec, UserFunction, errors_at, plain_errors
 from .world import World
 
 DEFAULT_ADS = 100
@@ -51,6 +51,10 @@ class Setting(Spec):
     def ad_names(self) -> tuple[str, ...]:
         return self.clicks.ad_names or tuple(map(str, range(self.ads or DEFAULT_ADS)))
 
+    @property
+    def has_user_code(self) -> bool:
+        return any(isinstance(part, UserFunction) for part in (self.network, self.clicks))
+
     def episode(self, number: int = 0) -> Episode:
         keys = Keys.of(self.seed, number)
         ad_graph = self.feedback.build(self.ad_names, keys.feedback)
@@ -67,7 +71,9 @@ class Setting(Spec):
 
     def memory(self, policy_pair_bytes: int) -> int:
         """The bytes that an episode needs."""
-        return episode_bytes(*self.network.size(), len(self.ad_names), policy_pair_bytes)
+        ads, influencers = len(self.ad_names), self.network.influencer_count()
+        links = ads * ads * FEEDBACK_BYTES * self.feedback.is_known
+        return episode_bytes(*self.network.size(), influencers, ads, policy_pair_bytes) + links
 
     def check_memory(self, needed: int, available: int | None = None) -> None:
         check_fits(needed, self.network.size()[0], len(self.ad_names), available)

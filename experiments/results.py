@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow.parquet as pq
 
 from ..environments.engine.measures import MEASURES, Measure
 from ..environments.support.digests import sha256
@@ -35,6 +36,12 @@ def check_version(version: Any, folder: Path) -> None:
             f"{folder} is in results format {version}, and this adcascade reads format "
             f"{FORMAT_VERSION}; upgrade adcascade"
         )
+
+
+def read_parquet(path: Path) -> pd.DataFrame:
+    # pandas would pass a Python file, which older PyArrow can still hold, and abort on, at exit.
+    with pq.ParquetFile(str(path)) as file:
+        return file.read().to_pandas()
 
 
 class Results:
@@ -127,7 +134,7 @@ class Results:
         path = self.folder / f"{table}.parquet"
         if not path.is_file() or sha256(path) != self.study["tables"][table]:
             raise _damaged(path)
-        return pd.read_parquet(path)
+        return read_parquet(path)
 
     def _repr_html_(self) -> str:
         return self.summary.to_html(

@@ -52,6 +52,8 @@ def run(
         scenario = Scenario.load(scenario)
     elif not isinstance(scenario, Scenario):
         raise InputError(f"cannot run a {type(scenario).__name__}; pass Scenario(**keys)")
+    else:
+        scenario = scenario.up_to_date()
     is_count = isinstance(workers, Integral) and workers >= 1
     if workers is not None and (not is_count or scheduler is not None):
         raise InputError(f"workers = {workers!r} is impossible; give 1 or more, and no scheduler")
@@ -62,7 +64,7 @@ def run(
             compute(jobs, workers, scheduler, bar)
         failures = jobs.failures()
         bar.add_task("Writing results", total=None)
-        finished = (cell for cell in scenario.cells if not cell.objection and cell not in failures)
+        finished = {cell: key for cell, key in jobs.keys.items() if cell not in failures}
         columns = Columns(scenario, finished, folder.journal)
         write_tables(scenario, folder, columns, failures)
         write_record(scenario, folder, columns, failures)

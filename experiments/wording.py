@@ -71,15 +71,16 @@ def span(amounts: list[int], noun: str) -> str:
 
 
 def describe_failures(failures: Iterable[Mapping[str, Any]]) -> Iterator[str]:
-    """A message for each failed cell, and one for each measure that failed in any."""
-    by_measure: dict[tuple[Any, ...], list[Mapping[str, Any]]] = {}
+    """A message for each failed cell. Those with one cause, or of one measure, share theirs."""
+    groups: dict[Any, list[Mapping[str, Any]]] = {}
     for index, failure in enumerate(failures):
-        key = (failure["measure"], failure["policy"]) if "measure" in failure else (index,)
-        by_measure.setdefault(key, []).append(failure)
-    for first, *others in by_measure.values():
+        shared_cause = failure["error"] if failure["error"] == failure["traceback"] else index
+        key = (failure["measure"], failure["policy"]) if "measure" in failure else shared_cause
+        groups.setdefault(key, []).append(failure)
+    for first, *others in groups.values():
         cell = first["policy"] + (f" at {place_name(first['point'])}" if first["point"] else "")
         what = f"a measure of {cell}" if "measure" in first else cell
-        more = f", and at {count(len(others), 'more point')}" if others else ""
+        more = f", and {count(len(others), 'more cell')} likewise" if others else ""
         yield f"{what} failed in episode {first['episode']}{more}:\n{first['traceback']}"
 
 

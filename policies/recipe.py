@@ -3,12 +3,11 @@
 import copy
 import dataclasses
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 from ..environments import InputError, World
+from ..environments.support.copies import fresh
 from ..environments.support.errors import suggest
-from ..environments.support.fingerprint import fingerprint
 from ..environments.support.inputs import Inputs
 from ..environments.support.origins import is_ours
 from ..environments.support.spec import as_key, pop_name_and_label
@@ -57,13 +56,13 @@ class PolicyRecipe:
     def kind(self) -> type[Policy]:
         return self.source if isinstance(self.source, type) else type(self.source)
 
-    @cached_property
-    def key(self) -> str:
-        """A hash of the policy's code and parameters."""
-        return fingerprint(self.identity())
-
     def objection(self, world: World) -> str | None:
-        return None if self.kind.objection is Policy.objection else self.make().objection(world)
+        if self.kind.objection is Policy.objection:
+            return None
+        if is_ours(self.kind):
+            return self.make().objection(world)
+        reason = fresh(self, 0).make().objection(world.private())
+        return str(reason) if reason else None
 
     def make(self) -> Policy:
         if isinstance(self.source, type):

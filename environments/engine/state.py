@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..network import Network
-from ..support.readonly import read_only, read_only_copy
+from ..support.copies import read_only_copy
+from ..support.readonly import read_only
 from ..world import World
 from .simulation import Simulation
 

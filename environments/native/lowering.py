@@ -27,7 +27,7 @@ from numba.extending import (
 )
 from numba.np.arrayobj import populate_array
 
-from ..support.fingerprint import names_in
+from ..support.anatomy import names_in
 from ..support.origins import is_library, is_ours, module_of
 from .foreign import CallbackType
 

@@ -1,154 +1,149 @@
-"""Hashes of code and of what it reaches, so that no cache outlives an edit."""
+"""Hashes of values and of the user's code, so that no cache outlives an edit."""
 
-import dis
-import functools
 import hashlib
-import importlib.util
+import os
 import sys
+import uuid
 from collections.abc import Iterator
-from pathlib import Path
-from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
+from pathlib import PurePath
+from pickle import PickleBuffer
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from .digests import sha256, source_digest
-from .origins import PACKAGE, is_installed, is_library, is_ours, module_of
+from .anatomy import Anatomist
+from .digests import source_digest
+from .origins import PACKAGE, is_users, library_version, module_of, top_of
+from .reads import state_of
 
-_PLAIN = (str, bytes, int, float, complex, type(None), np.generic, range, Path)
-
-
-def names_in(code: CodeType) -> list[str]:
-    """The globals and attributes that a function names, nested functions included."""
-    nested = (names_in(part) for part in code.co_consts if isinstance(part, CodeType))
-    return sorted(set(code.co_names).union(*nested))
+_PLAIN = {bool, int, float, complex, type(None), range}
+# These follow from the rest of a class, and hold addresses or come and go.
+_DERIVED = {"__pydantic_core_schema__", "__pydantic_validator__", "__pydantic_serializer__"}
+_DERIVED |= {"__pydantic_parent_namespace__", "__slotnames__", "__firstlineno__", "_abc_impl"}
+# These open files, or find code, where Python cannot see it.
+_UNSEEN = {"pyarrow", "h5py", "tables", "netCDF4", "polars", "duckdb", "lmdb", "cv2", "ctypes"}
+_UNSEEN_NAMES = {"import_module", "__import__"}
+_PROCESS = uuid.uuid4().hex
 
 
 def fingerprint(*things: Any) -> str:
-    """A hash of values, classes and functions, with the helpers and constants that they use.
-
-    Comments, line numbers and the rest of a file do not count, so editing one policy leaves the
-    others in its file unchanged.
-    """
-    return Walk(things).digest
+    """A hash of values, classes and functions, with all that they reach."""
+    walk = Walk(things)
+    return (
+        Walk((walk.digest, _PROCESS, list(map(id, walk.opaque)))).digest
+        if walk.opaque
+        else walk.digest
+    )
 
 
 class Walk:
-    """One pass over everything that `root` reaches: its `digest`, and the user's `modules`."""
+    """One pass over all that a copy of `root` would hold.
 
-    def __init__(self, root: Any, own_code: bool = False) -> None:
-        self.modules: set[str] = set()
-        self._enter_ours = own_code
+    Attributes
+    ----------
+    opaque
+        The objects that could not be looked into.
+    is_complete
+        Whether the `digest`, and the files that are seen to be read, tell all.
+    """
+
+    def __init__(self, root: Any) -> None:
+        self.opaque: list[Any] = []
+        self.is_complete = True
+        self._anatomist = Anatomist()
         self._seen: dict[int, tuple[int, Any]] = {}
+        self._texts: set[str] = set()
         self._hash = hashlib.sha256()
         self._add(root)
+        self._hash.update(ascii(list(self._named_outside())).encode())
         self.digest = self._hash.hexdigest()[:32]
+        self._seen.clear()
 
     def _add(self, thing: Any) -> None:
-        if isinstance(thing, _PLAIN):
+        kind = type(thing)
+        if kind is str:
+            self._texts.add(thing)
+            self._hash.update(ascii(thing).encode())
+        elif kind in _PLAIN:
             self._hash.update(f"{thing!r};".encode())
-        elif type(thing) is tuple:
+        elif kind in (bytes, bytearray, PickleBuffer):
+            self._hash.update(
+                hashlib.sha256(thing.raw() if kind is PickleBuffer else thing).digest()
+            )
+        elif kind is tuple:
             self._add(len(thing))
             for part in thing:
                 self._add(part)
         elif id(thing) in self._seen:
-            self._add(self._seen[id(thing)][0])
+            self._add(("again", self._seen[id(thing)][0]))
         else:
             # Holding the object keeps its id from passing to another.
             self._seen[id(thing)] = len(self._seen), thing
-            self._add(tuple(self._parts(thing)))
+            self._add((kind.__name__, *self._parts(thing)))
 
-    def _parts(self, thing: Any) -> Iterator[Any]:
-        if isinstance(thing, type | FunctionType | ModuleType):
-            yield from self._definition(thing)
-        elif isinstance(thing, CodeType):
-            yield from (thing.co_code, thing.co_names, thing.co_varnames, thing.co_consts)
-        elif isinstance(thing, np.ndarray):
-            cells = thing.tolist() if thing.dtype == object else _bytes_hash(thing.tobytes())
-            yield from (str(thing.dtype), thing.shape, cells)
-        elif type(thing) in (dict, MappingProxyType):
-            yield from thing.items()
-        elif isinstance(thing, set | frozenset):
-            yield from sorted(map(fingerprint, thing))
-        elif type(thing) is list:
-            yield from thing
-        elif isinstance(thing, property | functools.cached_property):
-            yield thing.fget if isinstance(thing, property) else thing.func
-        elif isinstance(thing, MethodType):
-            yield from (thing.__func__, thing.__self__)
-        elif callable(thing) and hasattr(thing, "__wrapped__") and is_library(type(thing)):
-            yield thing.__wrapped__
-        else:
-            yield type(thing)
-            yield from _state(thing)
+    def _parts(self, thing: Any) -> Any:
+        kind = type(thing)
+        if kind is list:
+            return thing
+        if kind is dict:
+            return (item for item in thing.items() if not _is_derived(item[0]))
+        if kind in (set, frozenset):
+            return sorted(
+                thing, key=lambda member: repr(member) if type(member) in (str, tuple) else ""
+            )
+        if kind is CodeType:
+            self.is_complete &= _UNSEEN_NAMES.isdisjoint(thing.co_names)
+            shape = (thing.co_argcount, thing.co_kwonlyargcount, thing.co_flags)
+            names = (thing.co_names, thing.co_varnames, thing.co_freevars)
+            return thing.co_code, thing.co_exceptiontable, thing.co_consts, shape, names
+        if isinstance(thing, PurePath):
+            return [str(thing)]
+        if isinstance(thing, np.dtype | np.number):
+            return [repr(thing)]
+        try:
+            parts = self._anatomist.parts(thing)
+        except Exception:
+            self.opaque.append(thing)
+            self.is_complete = False
+            return ()
+        if parts is None:
+            return _name(thing)
+        if kind is FunctionType:
+            return *parts, self._libraries(*parts[2][:2])
+        return (list(part) if isinstance(part, Iterator) else part for part in parts)
 
-    def _definition(self, thing: Any) -> Iterator[Any]:
-        yield getattr(thing, "__qualname__", thing.__name__)
-        if is_library(thing):
-            library = sys.modules.get(module_of(thing).partition(".")[0])
-            yield from (module_of(thing), str(getattr(library, "__version__", "")))
-            yield getattr(thing, "__wrapped__", None)
-        elif module_of(thing).startswith(f"{PACKAGE}.environments.native"):
-            # Numba's and LLVM's objects change as they are used, so the source stands for them.
-            yield source_digest("environments.native")
-        elif is_ours(thing) and not self._enter_ours:
-            yield _own_digest(thing)
-        else:
-            self.modules.add(module_of(thing))
-            if isinstance(thing, type):
-                yield from thing.__bases__
-                yield from sorted(_members(thing))
-            elif isinstance(thing, FunctionType):
-                yield from (thing.__code__, thing.__defaults__, thing.__kwdefaults__, vars(thing))
-                yield from (cell.cell_contents for cell in thing.__closure__ or ())
-                yield from _values(thing.__globals__, names_in(thing.__code__))
-                yield from () if is_ours(thing) else _imported_inside(thing.__code__)
-            elif is_ours(thing):
-                yield sha256(Path(thing.__file__))
-            else:
-                yield from _values(vars(thing), sorted(vars(thing)))
+    def _libraries(self, members: dict[str, Any], imports: dict[Any, Any]) -> list[str]:
+        """The versions of those that a function imports when it runs."""
+        late = [name.partition(".")[0] for name in imports.values() if isinstance(name, str)]
+        tops = [
+            top_of(m)
+            for m in members.values()
+            if isinstance(m, ModuleType) or (callable(m) and hasattr(m, "__module__"))
+        ]
+        self.is_complete &= _UNSEEN.isdisjoint([*late, *tops])
+        return list(map(library_version, late))
 
-
-def _members(cls: type) -> Iterator[tuple[str, Any]]:
-    for name, member in vars(cls).items():
-        is_special = name.startswith("__") or name == "_abc_impl"
-        if isinstance(member, FunctionType) or not is_special:
-            yield name, member
+    def _named_outside(self) -> Iterator[tuple[str, str]]:
+        """Any text may name an environment variable, or a file: the source of a module does."""
+        for text in sorted(self._texts.intersection(os.environ)):
+            yield text, os.environ[text]
+        paths = sorted(text for text in self._texts if "." in text or "/" in text)
+        folders = sorted({os.path.dirname(path) for path in paths if path.endswith(".py")} | {""})
+        for path in (os.path.join(folder, path) for folder in folders for path in paths):
+            if os.path.isfile(path):
+                yield path, state_of(path)
 
 
-def _values(space: dict[str, Any], names: list[str]) -> Iterator[tuple[str, Any]]:
-    return ((name, space[name]) for name in names if name in space and not name.startswith("__"))
+def _is_derived(key: Any) -> bool:
+    return type(key) is str and key in _DERIVED
 
 
-def _imported_inside(code: CodeType) -> Iterator[ModuleType]:
-    """The user's modules that a function imports when it runs."""
-    if dis.opmap["IMPORT_NAME"] in code.co_code[::2]:
-        for step in dis.get_instructions(code):
-            if step.opname == "IMPORT_NAME" and step.argval:
-                spec = importlib.util.find_spec(step.argval.partition(".")[0])
-                place = spec and (spec.origin or str(spec.submodule_search_locations))
-                if place and "/" in Path(place).as_posix() and not is_installed(place):
-                    yield importlib.import_module(step.argval)
-    for part in code.co_consts:
-        if isinstance(part, CodeType):
-            yield from _imported_inside(part)
-
-
-def _state(thing: Any) -> tuple[Any, ...]:
-    """What pickling would keep of an object. Locks, files and the like have nothing to keep."""
-    try:
-        reduced = thing.__reduce_ex__(4)
-    except TypeError:
-        return ()
-    if isinstance(reduced, str):
-        return (reduced,)
-    return tuple(list(part) if isinstance(part, Iterator) else part for part in reduced[1:])
-
-
-def _bytes_hash(content: bytes) -> bytes:
-    return hashlib.sha256(content).digest()
-
-
-@functools.cache
-def _own_digest(thing: Any) -> str:
-    return Walk(thing, own_code=True).digest
+def _name(thing: Any) -> tuple[str, ...]:
+    owner = thing if isinstance(thing, ModuleType) or hasattr(thing, "__module__") else type(thing)
+    module, top = module_of(owner), top_of(owner)
+    name = getattr(thing, "__qualname__", getattr(thing, "__name__", None)) or repr(thing)
+    if top == PACKAGE:
+        return module, name, source_digest("environments", *module.split(".")[1:2])
+    file = getattr(sys.modules.get(module), "__file__", "") if is_users(owner) else ""
+    return module, name, library_version(top), file

@@ -1,13 +1,14 @@
 """The files that a scenario reads."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .digests import sha256
 from .errors import InputError
-from .usercode import is_reference, load_object
+from .reads import MISSING, UNKNOWN, Reads, state_of, watching
+from .usercode import Home, is_reference
 
 T = TypeVar("T")
 
@@ -17,7 +18,8 @@ class Inputs:
     """The folder that paths are relative to, and what was read, so that a sweep reads it once."""
 
     folder: Path = field(default_factory=Path.cwd)
-    hashes: dict[str, str] = field(default_factory=dict)
+    reads: Reads = field(default_factory=dict)
+    _homes: dict[Path, Home] = field(default_factory=dict)
     _made: dict[Hashable, Any] = field(default_factory=dict)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
@@ -28,11 +30,8 @@ class Inputs:
     def path(self, typed: str | Path) -> Path:
         # Scenarios written on Windows travel.
         path = self.folder / Path(str(typed).replace("\\", "/")).expanduser()
-        name = (
-            path.relative_to(self.folder) if path.is_relative_to(self.folder) else path
-        ).as_posix()
-        if name not in self.hashes and path.is_file():
-            self.hashes[name] = sha256(path)
+        if str(path) not in self.reads:
+            self.reads[str(path)] = state_of(path)
         return path
 
     def code(self, reference: Any) -> Any:
@@ -42,4 +41,33 @@ class Inputs:
         if not is_reference(reference):
             raise InputError(f'{reference!r} names no code; write it as "file.py:Name"')
         file, _, name = reference.rpartition(":")
-        return load_object(self.path(file), name, self.once)
+        path = self.path(file)
+        home = self._homes.setdefault(path.parent, Home(path.parent))
+        with self.watching():
+            return home.load(path, name)
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Count what the user's code reads meanwhile, and the modules that it has imported."""
+        with watching() as reads:
+            yield
+        for module in (module for home in self._homes.values() for module in home.modules.values()):
+            if file := vars(module).get("__file__"):
+                self.path(file)
+        self.reads = reads | self.reads
+
+    def have_changed(self) -> bool:
+        """A file that is gone is no change, as nothing could be read in its place."""
+        return any(state_of(path) not in (state, MISSING) for path, state in self.reads.items())
+
+    @property
+    def hashes(self) -> dict[str, str]:
+        """The SHA-256 of each file, by its path from `folder`."""
+        paths = {Path(path).absolute(): state for path, state in self.reads.items()}
+        return {
+            (
+                path.relative_to(self.folder) if path.is_relative_to(self.folder) else path
+            ).as_posix(): state
+            for path, state in paths.items()
+            if state not in (MISSING, UNKNOWN) and not path.is_dir()
+        }

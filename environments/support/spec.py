@@ -16,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from .copies import fresh, global_randomness
 from .errors import InputError, suggest
 from .inputs import Inputs
 from .usercode import check_arguments, is_reference
@@ -44,7 +45,7 @@ def _as_text(value: Any) -> str:
 
 
 Share = Annotated[float, Field(ge=0, le=1)]
-Seed = Annotated[int, Field(ge=0)]
+Seed = Annotated[int, Field(ge=0, lt=2**128)]
 Name = Annotated[str, BeforeValidator(_as_text)]
 Text = Annotated[str, BeforeValidator(lambda path: str(path) if isinstance(path, Path) else path)]
 AnyCase = BeforeValidator(lower)
@@ -116,7 +117,11 @@ class UserFunction(Spec):
         return self
 
     def call(self, *args: Any) -> Any:
-        return self._function(*args, **self.model_extra or {})
+        """Call a fresh copy, which remembers no other call. The last argument is a generator."""
+        key = args[-1].bit_generator.state["state"]["state"]
+        function, keywords = fresh((self._function, self.model_extra or {}), key)
+        with global_randomness(key):
+            return function(*args, **keywords)
 
     def identity(self) -> Any:
         return super().identity() | {"kind": self._function}

@@ -1,27 +1,91 @@
 """Loads the classes and functions that a scenario names as `"file.py:Name"`."""
 
+import importlib
 import inspect
 import sys
 import traceback
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from weakref import WeakValueDictionary
 
+from .anatomy import HOME, is_source
 from .errors import InputError, suggest
-from .origins import is_library, is_ours
+
+_from_files: WeakValueDictionary[int, Any] = WeakValueDictionary()
 
 
 def is_reference(text: Any) -> bool:
     return isinstance(text, str) and ".py:" in text
 
 
-def load_object(path: Path, name: str, once: Callable[[Any, Callable[[], Any]], Any]) -> Any:
-    members = vars(once(("module", path), lambda: _run_file(path)))
-    if name not in members:
-        public = (member for member in members if not member.startswith("_"))
-        raise InputError(f"{path.name} defines no {name!r}; {suggest(name, public)}")
-    return members[name]
+def is_from_file(code: Any) -> bool:
+    """Whether this very class or function was loaded by its `"file.py:Name"`."""
+    return id(code) in _from_files
+
+
+class Home:
+    """A folder of the user's, whose files run afresh and leave no trace in `sys.modules`.
+
+    So an edit counts the next time. Inside a `with`, they can import each other.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = str(folder)
+        self.modules: dict[str, ModuleType] = {}
+        self._outside: list[tuple[dict[str, ModuleType], bool]] = []
+
+    def __enter__(self) -> None:
+        self._outside.append((dict(sys.modules), sys.dont_write_bytecode))
+        sys.modules.update(self.modules)
+        sys.path.insert(0, self.folder)
+        # Bytecode is trusted for as long as a file keeps its size and second.
+        sys.dont_write_bytecode = True
+        importlib.invalidate_caches()
+
+    def __exit__(self, *error: Any) -> None:
+        before, sys.dont_write_bytecode = self._outside.pop()
+        changed = {
+            name: module for name, module in sys.modules.items() if module is not before.get(name)
+        }
+        own = {
+            name: module
+            for name, module in changed.items()
+            if isinstance(module, ModuleType) and is_source(module)
+        }
+        for name, module in own.items():
+            vars(module)[HOME] = self
+            self.modules[name] = sys.modules.pop(name)
+        sys.modules.update({name: before[name] for name in own.keys() & before})
+        sys.path.remove(self.folder)
+
+    def load(self, path: Path, name: str) -> Any:
+        key = f"user_file_{path.stem}"
+        members = vars(self.modules.get(key) or self._run(path, key))
+        if name not in members:
+            public = (member for member in members if not member.startswith("_"))
+            raise InputError(f"{path.name} defines no {name!r}; {suggest(name, public)}")
+        with suppress(TypeError):  # Not every object can be weakly held.
+            _from_files[id(members[name])] = members[name]
+        return members[name]
+
+    def _run(self, path: Path, key: str) -> ModuleType:
+        if not path.is_file():
+            raise InputError(f"there is no file {path}; paths are relative to the scenario file")
+        module = ModuleType(key)
+        module.__file__ = str(path)
+        try:
+            with self:
+                sys.modules[key] = module
+                exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        except (Exception, SystemExit) as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+            place = f", line {lines[-1]}" if lines else ""
+            raise InputError(f"{path.name}{place}: {type(error).__name__}: {error}") from error
+        return module
 
 
 def check_arguments(function: Callable[..., Any], fixed: int, given: Mapping[str, Any]) -> None:
@@ -39,40 +103,3 @@ def check_arguments(function: Callable[..., Any], fixed: int, given: Mapping[str
                 fix = suggest(key, known) if known else "it takes none"
                 raise InputError(f"{name} has no parameter {key!r}; {fix}") from None
         raise InputError(f"{name}{signature} cannot be called: {error}") from None
-
-
-def _run_file(path: Path) -> ModuleType:
-    """Run a file afresh, with its folder importable, and leave no trace in `sys.modules`.
-
-    So an edit counts the next time, and workers are sent the code and not just its name.
-    """
-    if not path.is_file():
-        raise InputError(f"there is no file {path}; paths are relative to the scenario file")
-    module = ModuleType(f"user_file_{path.stem}")
-    module.__file__ = str(path)
-    before = set(sys.modules)
-    sys.modules[module.__name__] = module
-    sys.path.insert(0, str(path.parent))
-    bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    except Exception as error:
-        lines = [
-            f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)
-        ]
-        place = f", line {lines[-1]}" if lines else ""
-        raise InputError(f"{path.name}{place}: {type(error).__name__}: {error}") from error
-    finally:
-        sys.dont_write_bytecode = bytecode
-        for name in [name for name in set(sys.modules) - before if _lies_in(path.parent, name)]:
-            del sys.modules[name]
-        sys.path.remove(str(path.parent))
-    return module
-
-
-def _lies_in(folder: Path, name: str) -> bool:
-    module = sys.modules[name]
-    members = getattr(module, "__dict__", {})
-    places = [members.get("__file__") or "", *members.get("__path__", ())]
-    is_there = any(Path(place).is_relative_to(folder) for place in places)
-    return is_there and not is_library(module) and not is_ours(module)

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import functools
-from dataclasses import dataclass
-from importlib.metadata import version
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from ...environments import Setting
+from ...environments import Setting, World
 from ...environments.engine.probes import Probe
-from ...environments.support.digests import source_digest
-from ...environments.support.fingerprint import fingerprint
 from ...environments.support.memory import agent_bytes
+from ...environments.support.origins import is_ours
 from ...policies import Policy
 from ...policies.recipe import PolicyRecipe
 
@@ -34,9 +31,9 @@ class Point:
     probes: tuple[Probe, ...] = ()
     baseline: str | None = None
 
-    @functools.cached_property
-    def key(self) -> str:
-        return fingerprint(engine_version(), self.setting.identity(), self.users, self.probes)
+    @property
+    def has_user_code(self) -> bool:
+        return bool(self.users or self.probes or self.setting.has_user_code)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,16 +41,17 @@ class Cell:
     point: Point
     policy: PolicyRecipe
     objection: str | None = None
-
-    @functools.cached_property
-    def key(self) -> str:
-        """A hash of all that decides its numbers. Labels and the number of episodes do not."""
-        return fingerprint(self.point.key, self.policy.key)
+    fault: BaseException | None = None
+    """What the policy raised when it was asked for an objection."""
 
     @property
     def name(self) -> str:
         place = ", ".join(f"{key} = {value}" for key, value in self.point.values.items())
         return f"{self.policy.label} at {place}" if place else self.policy.label
+
+    @property
+    def has_user_code(self) -> bool:
+        return self.point.has_user_code or not is_ours(self.policy.kind)
 
     @property
     def has_own_measures(self) -> bool:
@@ -74,6 +72,13 @@ class Cell:
             users * (1 + len(setting.ad_names) / 100) + edges / 2
         )
 
+    def examined(self, world: World) -> Cell:
+        """The cell with its policy's objection to a typical world, or the fault in asking for it."""
+        try:
+            return replace(self, objection=self.policy.objection(world))
+        except (Exception, SystemExit) as error:
+            return replace(self, fault=error)
+
     def model_arguments(self) -> dict[str, Any]:
         arguments = {
             "setting": self.point.setting,
@@ -83,9 +88,3 @@ class Cell:
         if users := self.point.users:
             return {**arguments, "user_class": users.cls, "user_params": users.parameters}
         return arguments
-
-
-@functools.cache
-def engine_version() -> str:
-    """The release, and the source of the world, which differs within one release in a checkout."""
-    return f"{version('adcascade')}+{source_digest('environments', 'agents')}"

@@ -12,15 +12,27 @@ from ...policies.recipe import default_label
 _LABELS = {"policies": default_label, "measures": measure_label}
 
 
+MOST_DEPTH = 30
+
+
+def check_depth(value: Any, depth: int = 0) -> None:
+    if depth > MOST_DEPTH:
+        raise InputError(f"tables or lists are nested over {MOST_DEPTH} deep; flatten them")
+    if isinstance(value, Mapping | list | tuple):
+        for part in value.values() if isinstance(value, Mapping) else value:
+            check_depth(part, depth + 1)
+
+
 def assign(tables: Any, key: str, value: Any) -> Any:
     """A copy of `tables` with `value` at `key`. Only the tables on the way there are copied.
 
     A list is entered by position, and those of policies and measures by label too.
     """
     try:
+        check_depth(value, key.count("."))
         return _assign(tables, key.split("."), value, "")
     except InputError as error:
-        raise InputError(f"{key}: {error}") from None
+        raise InputError(f"{key:.200}: {error}") from None
 
 
 def _assign(container: Any, steps: list[str], value: Any, name: str) -> Any:
@@ -84,10 +96,10 @@ def parse_assignment(text: str) -> tuple[str, Any]:
         raise InputError(f"--set {text} has no value; write it as KEY=VALUE")
     try:
         return key, tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:
+    except (ValueError, RecursionError):
         if value.startswith(("[", "{")):
             raise InputError(
-                f"--set {key}: {value} is not TOML; put text in double quotes, and the whole "
+                f"--set {key}: {value:.200} is not TOML; put text in double quotes, and the whole "
                 "KEY=VALUE in single quotes"
             ) from None
         return key, {"true": True, "false": False}.get(value.lower(), value)

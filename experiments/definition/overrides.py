@@ -4,27 +4,56 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...environments.support.spec import as_key
-from .keys import assign, is_within
+from ...policies.recipe import default_label
+from .keys import assign, flatten, is_within
 from .published import published_rows
-from .sweep import CASE, swept_values
+from .sweep import CASE, Sweep, swept_values
 
 # A paper's values hold for its own world only, which these keys leave as it is.
-_NOT_THE_WORLD = ("episodes", "seed", "title", "policies", "measures", "baseline", "published")
+_NOT_THE_WORLD = ("episodes", "seed", "title", "policies", "measures", "baseline")
 
 
 def overridden(tables: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
     """The tables, changed so that `key` has `value` at every point of the sweep."""
     sweep = swept_values(tables.get("sweep", {}))
-    if is_within(key, "sweep"):
-        return assign(tables | {"sweep": sweep}, key, value)
-    changed = tables | {"sweep": _with_key_set(sweep, key, value)}
-    if as_key(key) not in _NOT_THE_WORLD:
-        rows = [row for row in published_rows(tables) if row.at.get(key, ...) == value]
-        changed["published"] = [
-            row.as_table() | {"at": {k: v for k, v in row.at.items() if k != key}} for row in rows
-        ]
-    tidied = {name: entry for name, entry in changed.items() if entry or name in tables}
-    return assign(tidied, key, value)
+    changed = tables | {
+        "sweep": sweep if is_within(key, "sweep") else _with_key_set(sweep, key, value)
+    }
+    changed = assign(changed, key, value)
+    if not is_within(key, "published"):
+        changed["published"] = _still_published(tables, changed, key, value)
+    return {
+        name: entry
+        for name, entry in changed.items()
+        if entry or name not in ("sweep", "published")
+    }
+
+
+def _still_published(
+    before: dict[str, Any], after: dict[str, Any], key: str, value: Any
+) -> list[Any]:
+    """The rows whose cells the change has neither altered nor removed."""
+    dropped = _labels(before) - _labels(after)
+    rows = published_rows(before)
+    swept = Sweep(after["sweep"]).labels if rows and is_within(key, "sweep") else {}
+    kept = []
+    for row in rows:
+        at = {as_key(name): entry for name, entry in flatten(row.at).items()}
+        if is_within(key, "sweep"):
+            holds = len(at) == len(swept) and all(at.get(as_key(k)) in swept[k] for k in swept)
+        elif as_key(key) in at:
+            holds = at.pop(as_key(key)) == value
+        else:
+            holds = as_key(key) in _NOT_THE_WORLD or is_within(key, "measures")
+        if holds and as_key(row.policy) not in dropped:
+            kept.append(row.as_table() | {"at": at})
+    return kept
+
+
+def _labels(tables: dict[str, Any]) -> set[str]:
+    policies = tables["policies"]
+    listed = policies if isinstance(policies, list | tuple) else [policies]
+    return {as_key(default_label(entry)) for entry in listed}
 
 
 def _with_key_set(sweep: dict[str, list[Any]], key: str, value: Any) -> dict[str, Any]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,16 +17,18 @@ from ...environments.support.errors import repeated, suggest
 from ...environments.support.inputs import Inputs
 from ...environments.support.memory import available_bytes
 from ...environments.support.spec import Name, Spec, as_key, errors_at, plain_errors
+from ...policies import Policy
 from ...policies.recipe import PolicyRecipe
 from .bundled import locate, read_tables
 from .cell import Cell, Point, Users
-from .keys import find
+from .keys import check_depth, find
 from .overrides import overridden
-from .published import published_rows
+from .published import match_published, published_rows
 from .sweep import Sweep, check_size
 
 T = TypeVar("T")
 
+MOST_POLICIES = 500  # Every pair of them is compared.
 DEFAULT_POLICIES = ["ucb-uw", "ucb-cent-greedy-inf", "ucb-cent-ucb-inf", "epsilon-greedy-lp"]
 
 
@@ -33,7 +37,7 @@ class _Study(Spec):
 
     title: str = ""
     episodes: int = Field(default=100, ge=1, le=100_000_000)
-    policies: list[Any] = Field(min_length=1)
+    policies: list[Any] = Field(min_length=1, max_length=MOST_POLICIES)
     baseline: Name | None = None
     measures: Any = ()
     users: dict[str, Any] | None = None
@@ -59,17 +63,27 @@ class Scenario:
         self.name = "scenario"
         self.source: str | None = None
         self.overrides: dict[str, Any] = {}
-        self.inputs = Inputs(Path(folder).absolute())
-        self.tables = tables = _with_known_keys(tables)
-        self.published = published_rows(tables)
-        self.sweep = Sweep(tables.get("sweep", {}))
+        self.tables = _with_known_keys(tables)
+        self._path: Path | None = None
+        self._expand(Inputs(Path(folder).absolute()))
+
+    def _expand(self, inputs: Inputs) -> None:
+        check_depth(self.tables)
+        self.inputs = inputs
+        self.sweep = Sweep(self.tables.get("sweep", {}))
         self.points: list[Point] = []
         self.cells: list[Cell] = []
+        self._parts: dict[Any, Any] = {}
         self._memory = available_bytes()
-        for values, varied in self.sweep.points(tables):
+        for values, varied in self.sweep.points(self.tables):
             with errors_at(", ".join(f"at {key} = {value}" for key, value in values.items())):
                 self._add_point(values, _with_known_keys(varied))
-        self._refuse_idle_policies()
+        if all(cell.objection for cell in self.cells):
+            first = self.cells[0]
+            raise InputError(
+                f"{first.policy.label} cannot apply: {first.objection}; add a policy that can"
+            )
+        self.published = match_published(published_rows(self.tables), self.cells)
 
     @classmethod
     def load(cls, scenario: str | Path, /, **overrides: Any) -> Scenario:
@@ -82,12 +96,27 @@ class Scenario:
         text, tables = read_tables(path)
         if not text.strip():
             raise InputError(f"{path.name} is empty; `adcascade show ads-paper` prints an example")
+        check_depth([tables, overrides])
         tables = _with_known_keys(tables)
         for key, value in overrides.items():
             tables = _with_known_keys(overridden(tables, key, value))
         loaded = cls(path.parent, **tables)
         loaded.name, loaded.source, loaded.overrides = str(scenario), text, overrides
+        loaded._path = path
         return loaded
+
+    def up_to_date(self) -> Scenario:
+        """The scenario as it would be made now, after any change to its files or objects."""
+        if self._path and self._path.is_file() and read_tables(self._path)[0] != self.source:
+            current = self.load(self._path, **self.overrides)
+            current.name = self.name
+            return current
+        is_stale = self.inputs.have_changed()
+        if not is_stale and not _holds_code(self.tables):
+            return self
+        current = copy.copy(self)
+        current._expand(Inputs(self.inputs.folder) if is_stale else self.inputs)
+        return current
 
     @property
     def title(self) -> str:
@@ -127,14 +156,18 @@ class Scenario:
         probes = self._shared("measures", study.measures, partial(probes_of, inputs=self.inputs))
         baseline = _baseline(study.baseline, [recipe.label for recipe in recipes])
         point = Point(values, setting, self._users(study.users), study.episodes, probes, baseline)
-        setting.check_memory(max(Cell(point, recipe).memory for recipe in recipes), self._memory)
-        setting.check_names()
-        sample = setting.sample_world()
+        cells = [Cell(point, recipe) for recipe in recipes]
+        with self.inputs.watching() if any(cell.has_user_code for cell in cells) else nullcontext():
+            setting.check_memory(max(cell.memory for cell in cells), self._memory)
+            setting.check_names()
+            sample = setting.sample_world()
+            self.cells += [cell.examined(sample) for cell in cells]
         self.points.append(point)
-        self.cells += [Cell(point, recipe, recipe.objection(sample)) for recipe in recipes]
 
     def _shared(self, kind: str, table: Any, make: Callable[[Any], T]) -> T:
-        return self.inputs.once((kind, _hashable(table)), lambda: (make(table), table))[0]
+        if (key := (kind, _hashable(table))) not in self._parts:
+            self._parts[key] = make(table), table  # Holding the table keeps its ids its own.
+        return self._parts[key][0]
 
     def _network(self, table: Any) -> Any:
         return Setting.of(self.inputs, network=table).network
@@ -153,12 +186,6 @@ class Scenario:
                 raise InputError('the agent class is missing; add class = "file.py:Name"')
             parameters = {name: value for name, value in table.items() if name != key}
             return Users(check_user_class(self.inputs.code(table[key]), parameters), parameters)
-
-    def _refuse_idle_policies(self) -> None:
-        applies = {cell.policy.label for cell in self.cells if not cell.objection}
-        for cell in self.cells:
-            if cell.policy.label not in applies:
-                raise InputError(f"{cell.policy.label} cannot apply: {cell.objection}; remove it")
 
     def __repr__(self) -> str:
         return f"<Scenario {self.title!r}: {len(self.cells)} cells>"
@@ -185,6 +212,12 @@ def _baseline(typed: str | None, labels: list[str]) -> str | None:
             f"baseline = {typed!r} is not in policies; add it, or {suggest(typed, labels)}"
         )
     return alike[0]
+
+
+def _holds_code(value: Any) -> bool:
+    if isinstance(value, Mapping | list | tuple):
+        return any(map(_holds_code, value.values() if isinstance(value, Mapping) else value))
+    return callable(value) or isinstance(value, Policy)
 
 
 def _hashable(value: Any) -> Any:

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -94,13 +94,18 @@ def _check_clashes(sweep: dict[str, list[Any]]) -> None:
 
 def _labels(key: str, values: list[Any]) -> list[Any]:
     """The values as a column of results holds them: all numbers, or else all text."""
-    if all(isinstance(value, Real) and not isinstance(value, bool) for value in values):
+    if all(map(_fits_a_column, values)):
         labels = np.array(values).tolist()
     else:
         labels = [_text(value, index) for index, value in enumerate(values)]
     if (label := repeated(labels)) is not None:
         raise InputError(f"sweep.{key} has {label!r} twice; drop one, or give tables a label")
     return labels
+
+
+def _fits_a_column(value: Any) -> bool:
+    is_huge = isinstance(value, Integral) and not -(2**63) <= int(value) < 2**63
+    return isinstance(value, Real) and not isinstance(value, bool) and not is_huge
 
 
 def _text(value: Any, index: int) -> str:

@@ -1,12 +1,16 @@
 """Runs one episode of a cell, and takes its measures."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from ...environments import MeasureError, Simulation
 from ...environments.engine.probes import POLICY, check_count, take_numbers
+from ...environments.randomness import Keys
+from ...environments.support.copies import fresh, global_randomness
+from ...environments.support.reads import watching
 from ...policies import Policy
 from ..definition.cell import Cell
 from .influencers import influencer_rows
@@ -14,6 +18,17 @@ from .outcome import Column, Failure, Outcome
 
 
 def run_episode(cell: Cell, episode: int) -> Outcome:
+    """The user's code runs as a fresh copy, so no episode sees what another one changed."""
+    if not cell.has_user_code:
+        return _run(cell, episode)
+    point, key = cell.point, Keys.of(cell.point.setting.seed, episode).policy
+    policy, users, probes = fresh((cell.policy, point.users, point.probes), key)
+    with watching() as reads, global_randomness(key):
+        outcome = _run(Cell(replace(point, users=users, probes=probes), policy), episode)
+    return outcome._replace(reads=reads)
+
+
+def _run(cell: Cell, episode: int) -> Outcome:
     simulation, policy, advance_to = _start(cell, episode)
     ledger, readings = simulation.ledger, _Readings(episode)
     if probes := cell.point.probes:
@@ -27,7 +42,7 @@ def run_episode(cell: Cell, episode: int) -> Outcome:
     influencers = influencer_rows(simulation)
     readings.take(POLICY, partial(take_numbers, POLICY, policy.measures), 0, 1)
     return Outcome(
-        ledger.totals.tolist(), ledger.curves, influencers, readings.own(), readings.faults
+        ledger.totals.tolist(), ledger.curves, influencers, readings.own(), readings.faults, {}
     )
 
 

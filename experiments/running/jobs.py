@@ -1,17 +1,16 @@
 """What is left to compute, cut into tasks of even length, and saved as the tasks return."""
 
-from __future__ import annotations
-
+import warnings
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from ...environments.support.reads import are_current
 from ..definition.cell import Cell
+from ..storage.journal import JOURNAL, Damaged, Journal
+from .identity import identify
 from .outcome import Failure, Outcome
-
-if TYPE_CHECKING:
-    from ..storage.journal import Journal
 
 SECONDS_PER_TASK = 0.25
 # Until a policy has been timed, it is taken to be slow.
@@ -39,6 +38,7 @@ class Job:
     """The episodes of one cell's key, which several cells may want in different numbers."""
 
     cell: Cell
+    key: str
     saved: dict[int, int] = field(default_factory=dict)
     """For each number of episodes wanted, how many the journal had at the outset."""
     start: int = 0
@@ -55,22 +55,20 @@ class Job:
 
 
 class Jobs:
-    def __init__(self, cells: Iterable[Cell], journal: Journal) -> None:
+    def __init__(self, cells: list[Cell], journal: Journal) -> None:
         self.journal = journal
+        self._cells = [cell for cell in cells if not cell.objection]
+        self.keys, doubtful = identify(self._cells)
         self._failures: dict[str, Failure] = {}
-        self._cells = list(cells)
         wanted: dict[str, Job] = {}
         for cell in self._cells:
-            if not cell.objection:
-                goal = cell.point.episodes
-                job = wanted.setdefault(cell.key, Job(cell))
-                tally = journal.tally(cell.key, goal)
-                job.saved[goal] = tally.count
-                # A measure that failed is tried again, as a policy is, unless that would undo
-                # the progress of an interrupted run.
-                if tally.faults and tally.count == goal:
-                    journal.forget(cell.key)
-                    job.saved = dict.fromkeys(job.saved, 0)
+            key = self.keys[cell]
+            if cell.fault:
+                self._failures[key] = Failure.of(0, cell.fault)
+            else:
+                wanted.setdefault(key, Job(cell, key)).saved[cell.point.episodes] = 0
+        for job in wanted.values():
+            self._resume(job, job.key in doubtful)
         self.all = [job for job in wanted.values() if job.plan()]
         self.episodes = sum(job.end - job.start for job in self.all)
         self.work = sum((job.end - job.start) * job.cell.work for job in self.all)
@@ -78,10 +76,49 @@ class Jobs:
         self._waiting = deque(range(len(self.all)))
         self._pace: dict[str, float] = {}
 
+    def _resume(self, job: Job, is_doubtful: bool) -> None:
+        """Count what the journal has of a job, or discard that if it cannot be trusted."""
+        try:
+            tallies = self.journal.verified_tallies(job.key)
+        except Damaged:
+            message = f"{JOURNAL} was damaged where it held {job.cell.name}, which runs again"
+            warnings.warn(message, stacklevel=1)
+            self.journal.forget(job.key)
+            return
+        is_stale = is_doubtful or not all(are_current(tally.reads) for tally in tallies)
+        # A measure that failed is tried again, as a policy is, once its cell is complete.
+        if is_stale or any(tally.faults and tally.count in job.saved for tally in tallies):
+            self.journal.forget(job.key)
+            return
+        for goal in job.saved:
+            job.saved[goal] = max((t.count for t in tallies if t.count <= goal), default=0)
+
     def failures(self) -> dict[Cell, Failure]:
         """The cells that lack an episode because it failed."""
-        found = ((cell, self._failures.get(cell.key)) for cell in self._cells)
+        found = ((cell, self._failures.get(self.keys[cell])) for cell in self._cells)
         return {cell: f for cell, f in found if f and f.episode < cell.point.episodes}
+
+    def fail(self, job: Job, failure: Failure) -> None:
+        self._failures[job.key] = min(failure, self._failures.get(job.key, failure))
+
+    def has_failed(self, job: Job) -> bool:
+        return job.key in self._failures
+
+    def wants(self, piece: Slice) -> bool:
+        """False for episodes that come after one that failed."""
+        failure = self._failures.get(self.all[piece.job].key)
+        return failure is None or piece.episodes[0] < failure.episode
+
+    def give_up(self, reason: str, jobs: Iterable[Job]) -> None:
+        """Fail those of the jobs that are unfinished, at the first episode that they lack."""
+        for job in jobs:
+            if job.start < job.end:
+                self.fail(
+                    job,
+                    self._failures.get(job.key, Failure(0, reason, reason))._replace(
+                        episode=job.start
+                    ),
+                )
 
     def next_task(self) -> list[Slice]:
         """A share of a long cell, or many short cells. Empty once all has been handed out."""
@@ -90,7 +127,7 @@ class Jobs:
         while self._waiting:
             job = self.all[self._waiting[0]]
             left = job.end - job.sent
-            if not left or job.cell.key in self._failures:
+            if not left or self.has_failed(job):
                 self._waiting.popleft()
                 continue
             each = job.cell.work * self._pace.get(
@@ -112,9 +149,7 @@ class Jobs:
             job.early.update(zip(episodes, outcomes, strict=False))
             self._save_in_order(job)
             if failure:
-                self._failures[job.cell.key] = min(
-                    failure, self._failures.get(job.cell.key, failure)
-                )
+                self.fail(job, failure)
             else:
                 self._pace[job.cell.policy.name] = (
                     max(seconds, 1e-6) / len(episodes) / job.cell.work
@@ -125,7 +160,7 @@ class Jobs:
         """Episodes join the curves in order, so one that comes early waits for the others."""
         if job.start not in job.early:
             return
-        key, saved = job.cell.key, job.start
+        key, saved = job.key, job.start
         tally = self.journal.tally(key, saved)
         replaced = 0 if saved in job.saved else saved
         while outcome := job.early.pop(tally.count, None):

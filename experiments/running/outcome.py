@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...environments.support.reads import Reads
+
 Column = tuple[str, str]
 """The label of a measure of the user's or the policy's own, and the name of one of its numbers."""
 
@@ -30,3 +32,4 @@ class Outcome(NamedTuple):
     influencers: list[list[Any]]
     own: dict[Column, np.ndarray]
     faults: dict[str, Failure]
+    reads: Reads

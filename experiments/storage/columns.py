@@ -1,6 +1,6 @@
 """The columns of a study's tables, which depend on its sweep and on what its measures return."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from ...environments.engine.measures import CURVES, LIFT, MEASURES, Measure
 from ...environments.engine.probes import POLICY, free_name
@@ -21,7 +21,7 @@ def column_for(key: str) -> str:
 
 
 class Columns:
-    """Gives a name of its own to each number that the finished `cells` measured.
+    """Gives a name of its own to each number that the finished cells, in `keys`, measured.
 
     Attributes
     ----------
@@ -31,11 +31,12 @@ class Columns:
         The measures that failed in each cell, by label.
     """
 
-    def __init__(self, scenario: Scenario, cells: Iterable[Cell], journal: Journal) -> None:
+    def __init__(self, scenario: Scenario, keys: Mapping[Cell, str], journal: Journal) -> None:
+        self.keys = keys
         self.faults: dict[Cell, dict[str, Failure]] = {}
         found: dict[Column, None] = {}
-        for cell in filter(lambda cell: cell.has_own_measures, cells):
-            tally = journal.tally(cell.key, cell.point.episodes)
+        for cell in filter(lambda cell: cell.has_own_measures, keys):
+            tally = journal.tally(keys[cell], cell.point.episodes)
             found |= dict.fromkeys(tally.own)
             self.faults[cell] = tally.faults
         probes = {probe.label: probe for point in scenario.points for probe in point.probes}

@@ -1,6 +1,5 @@
 """Writes a results folder without ever overwriting a file that the product did not write."""
 
-import itertools
 import re
 import warnings
 from collections.abc import Iterator
@@ -10,7 +9,8 @@ from pathlib import Path
 from ...environments import InputError
 from ...environments.support.digests import sha256
 from ..results import FILES, check_version
-from .journal import JOURNAL, Journal, open_journal
+from .database import open_journal, set_aside
+from .journal import JOURNAL, Journal
 
 PARTIAL = ".adcascade-partial"
 
@@ -34,7 +34,9 @@ class Folder:
             self.journal.add_file(name, digest)
             self._ours.add((name, digest))
             if target.exists() and not self._is_ours(name):
-                _set_aside(target)
+                kept = set_aside(target, "kept").name
+                message = f"{target} is not as adcascade wrote it, so it is kept as {kept}"
+                warnings.warn(message, stacklevel=1)
             partial.replace(target)
             self._written.add(name)
         finally:
@@ -77,11 +79,3 @@ def _record(path: Path) -> bytes:
     """The folder's `study.json` unparsed, since it may be damaged or another program's."""
     study = path / "study.json"
     return study.read_bytes() if study.is_file() else b""
-
-
-def _set_aside(path: Path) -> None:
-    names = (path.with_stem(f"{path.stem}.kept-{number}") for number in itertools.count(1))
-    kept = path.rename(next(name for name in names if not name.exists()))
-    warnings.warn(
-        f"{path} is not as adcascade wrote it, so it is kept as {kept.name}", stacklevel=1
-    )

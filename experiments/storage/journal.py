@@ -3,53 +3,41 @@
 import json
 import sqlite3
 import zlib
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-from ...environments import InputError
-from ..results import FORMAT_VERSION, check_version
 from ..running.outcome import Outcome
 from .tally import Tally
 
 JOURNAL = "journal.sqlite"
-_APPLICATION_ID = int.from_bytes(b"adcs")
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE episodes (cell TEXT, episode INTEGER, outcome BLOB, PRIMARY KEY (cell, episode));
-CREATE TABLE curves (
-    cell TEXT, episodes INTEGER, kept INTEGER, sums BLOB, PRIMARY KEY (cell, episodes)
-);
-CREATE TABLE files (name TEXT, sha256 TEXT, PRIMARY KEY (name, sha256));
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
+
+
+class Damaged(sqlite3.DatabaseError):
+    pass
 
 
 class Journal:
-    """Totals are kept for each episode, and curves as running means over a cell's first episodes.
-
-    Blobs are compressed, since zlib's checksum turns damage into an error.
-    """
+    """Totals are kept for each episode, and curves as a tally of a cell's first episodes."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
 
     def add_episode(self, cell: str, episode: int, outcome: Outcome) -> None:
         own = [[*column, values[-1]] for column, values in outcome.own.items()]
-        blob = zlib.compress(json.dumps([outcome.totals, own, outcome.influencers]).encode(), 1)
-        self.database.execute("REPLACE INTO episodes VALUES (?, ?, ?)", (cell, episode, blob))
+        content = json.dumps([outcome.totals, own, outcome.influencers]).encode()
+        row = (cell, episode, _seal(cell, episode, zlib.compress(content, 1)))
+        self.database.execute("REPLACE INTO episodes VALUES (?, ?, ?)", row)
 
     def episodes(self, cell: str, count: int) -> Iterator[Any]:
         """For each: the totals, rows of `[label, name, value]`, and the influencers' rows."""
+        return map(json.loads, map(zlib.decompress, self._blobs(cell, count)))
+
+    def _blobs(self, cell: str, count: int) -> Iterator[bytes]:
         query = "SELECT outcome FROM episodes WHERE cell = ? AND episode < ? ORDER BY episode"
-        for (blob,) in self.database.execute(query, (cell, count)):
-            count -= 1
-            yield json.loads(zlib.decompress(blob))
-        if count:
-            raise sqlite3.DatabaseError("episodes are missing")
+        rows = self.database.execute(query, (cell, count))
+        for episode in range(count):
+            yield _unseal(cell, episode, next(rows, [None])[0])
 
     def save_tally(self, cell: str, tally: Tally, kept: bool, replaces: int) -> None:
         """A `kept` tally ends a study, and so is not replaced when more episodes follow."""
@@ -57,15 +45,25 @@ class Journal:
         self.database.execute(stale, (cell, replaces))
         self.database.execute(
             "INSERT INTO curves VALUES (?, ?, ?, ?) "
-            "ON CONFLICT (cell, episodes) DO UPDATE SET kept = kept OR ?",
-            (cell, tally.count, kept, zlib.compress(tally.to_bytes(), 0), kept),
+            "ON CONFLICT (cell, episodes) DO UPDATE SET kept = kept OR excluded.kept",
+            (cell, tally.count, kept, _seal(cell, tally.count, tally.to_bytes())),
         )
 
-    def tally(self, cell: str, at_most: int) -> Tally:
-        """The tally of the most episodes stored, up to `at_most`."""
-        query = "SELECT max(episodes), sums FROM curves WHERE cell = ? AND episodes <= ?"
-        count, blob = self.database.execute(query, (cell, at_most)).fetchone()
-        return Tally() if count is None else Tally.from_bytes(zlib.decompress(blob))
+    def tally(self, cell: str, count: int) -> Tally:
+        """The tally of exactly that many episodes."""
+        if not count:
+            return Tally()
+        query = "SELECT sums FROM curves WHERE cell = ? AND episodes = ?"
+        row = self.database.execute(query, (cell, count)).fetchone()
+        return Tally.from_bytes(_unseal(cell, count, row and row[0]))
+
+    def verified_tallies(self, cell: str) -> list[Tally]:
+        """All that a cell has. Raises `Damaged` unless they and their episodes are whole."""
+        counts = self.database.execute("SELECT episodes FROM curves WHERE cell = ?", (cell,))
+        tallies = [self.tally(cell, count) for (count,) in counts.fetchall()]
+        if tallies:
+            deque(self._blobs(cell, max(tally.count for tally in tallies)), maxlen=0)
+        return tallies
 
     def forget(self, cell: str) -> None:
         for table in ("episodes", "curves"):
@@ -83,35 +81,12 @@ class Journal:
         self.database.commit()
 
 
-@contextmanager
-def open_journal(folder: Path) -> Iterator[Journal]:
-    """Open or start a journal. Its lock, which dies with the process, guards the folder."""
-    path = folder / JOURNAL
-    database = None
-    try:
-        database = sqlite3.connect(path, timeout=0)
-        database.execute("PRAGMA locking_mode = EXCLUSIVE")
-        database.executescript("BEGIN EXCLUSIVE; COMMIT")
-        if not database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-            database.executescript(_SCHEMA)
-        if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-            raise InputError(f"{path} is another program's database; choose another folder")
-        check_version(database.execute("PRAGMA user_version").fetchone()[0], folder)
-        database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-        yield Journal(database)
-    except (sqlite3.DatabaseError, zlib.error) as error:
-        raise InputError(_explain(error, path)) from error
-    finally:
-        if database:
-            database.close()
+def _seal(cell: str, number: int, content: bytes) -> bytes:
+    """Put a checksum in front, which also ties the content to its row."""
+    return zlib.crc32(content, zlib.crc32(f"{cell} {number}".encode())).to_bytes(4) + content
 
 
-def _explain(error: Exception, path: Path) -> str:
-    code = getattr(error, "sqlite_errorname", "")
-    if code.startswith("SQLITE_BUSY"):
-        return f"another run is using {path.parent}; wait for it, or choose another folder"
-    if code.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")):
-        return (
-            f"cannot write {path} ({error}); free some space or check permissions, then run again"
-        )
-    return f"{path} is damaged ({error}); move it away. The tables stay, but a run starts afresh"
+def _unseal(cell: str, number: int, blob: Any) -> bytes:
+    if not isinstance(blob, bytes) or _seal(cell, number, blob[4:]) != blob:
+        raise Damaged("a row is missing or changed")
+    return blob[4:]

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...environments.kinds.clicks import Independent, Inherit
+from ...environments.support.origins import is_ours
 from ...policies.graph_feedback.theorems import regret_bound
 from ..definition.cell import Cell
 from ..definition.scenario import Scenario
@@ -12,11 +13,9 @@ from ..definition.scenario import Scenario
 
 def reference_values(scenario: Scenario, cell: Cell) -> dict[str, Any]:
     """The columns `published_*` of a cell's row in the summary."""
-    for row in scenario.published:
-        if row.policy == cell.policy.label and row.at == cell.point.values:
-            values = row.model_dump(exclude={"policy", "at"}, exclude_defaults=True)
-            return {f"published_{name}": value for name, value in values.items()}
-    return {}
+    row = scenario.published.get(cell)
+    values = row.model_dump(exclude={"policy", "at"}, exclude_defaults=True) if row else {}
+    return {f"published_{name}": value for name, value in values.items()}
 
 
 def theorem_bound(cell: Cell, epochs: np.ndarray) -> tuple[str, np.ndarray] | None:
@@ -28,7 +27,12 @@ def theorem_bound(cell: Cell, epochs: np.ndarray) -> tuple[str, np.ndarray] | No
     clicks = setting.clicks
     if not isinstance(clicks, Inherit | Independent) or (clicks.low, clicks.high) != (0, 1):
         return None
-    if clicks.seed is not None or setting.events or cell.point.users:
+    if (
+        clicks.seed is not None
+        or setting.events
+        or cell.point.users
+        or not is_ours(cell.policy.kind)
+    ):
         return None
     r = getattr(setting.feedback, "r", 0.0)
     return regret_bound(

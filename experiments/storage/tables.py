@@ -81,7 +81,7 @@ class _Tables:
         places = {column: place for place, column in enumerate(self.columns.own, len(MEASURES))}
         sample = np.full((count, len(measures)), np.nan)
         for episode, (totals, own, influencers) in enumerate(
-            self.journal.episodes(cell.key, count)
+            self.journal.episodes(self.columns.keys[cell], count)
         ):
             sample[episode, : len(MEASURES)] = totals
             for label, name, value in own:
@@ -103,7 +103,7 @@ class _Tables:
     def add_curves(self, number: int) -> None:
         cell = self.cells[number]
         epochs = checkpoints(cell.point.setting.epochs)
-        tally = self.journal.tally(cell.key, cell.point.episodes)
+        tally = self.journal.tally(self.columns.keys[cell], cell.point.episodes)
         bands = [
             *np.stack([tally.curves.mean, tally.curves.ci95], axis=2).reshape(len(epochs), -1).T
         ]

@@ -1,4 +1,4 @@
-"""A cell's curves, as running means over its first episodes."""
+"""A cell's curves, as running means over its first episodes, and the files that those read."""
 
 import json
 import math
@@ -10,6 +10,7 @@ import numpy as np
 from ...environments import MeasureError
 from ...environments.engine.measures import CURVES
 from ...environments.engine.probes import check_count
+from ...environments.support.reads import Reads, merge
 from ..running.outcome import Column, Failure, Outcome
 from ..statistics import RunningMean
 
@@ -22,6 +23,7 @@ class Tally:
     curves: RunningMean = field(default_factory=lambda: RunningMean.empty((0, len(CURVES))))
     own: dict[Column, RunningMean] = field(default_factory=dict)
     faults: dict[str, Failure] = field(default_factory=dict)
+    reads: Reads = field(default_factory=dict)
 
     def add(self, outcome: Outcome) -> None:
         if not self.count:
@@ -29,6 +31,7 @@ class Tally:
         self.curves.add(outcome.curves)
         if outcome.own or outcome.faults:
             self._add_own(outcome)
+        merge(self.reads, outcome.reads)
         self.count += 1
 
     def _add_own(self, outcome: Outcome) -> None:
@@ -46,18 +49,24 @@ class Tally:
     def to_bytes(self) -> bytes:
         """A line of JSON, then the sums."""
         means = [self.curves, *self.own.values()]
-        header = [self.count, list(self.own), self.faults, [mean.sums.shape for mean in means]]
+        header = [
+            self.count,
+            list(self.own),
+            self.faults,
+            self.reads,
+            [mean.sums.shape for mean in means],
+        ]
         sums = (mean.sums.astype("<f8").tobytes() for mean in means)
         return b"".join([json.dumps(header).encode(), b"\n", *sums])
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Tally":
         header, _, rest = content.partition(b"\n")
-        count, columns, faults, shapes = json.loads(header)
+        count, columns, faults, reads, shapes = json.loads(header)
         sums, means = np.frombuffer(rest, "<f8").copy(), []
         for shape in shapes:
             means.append(RunningMean(sums[: math.prod(shape)].reshape(shape)))
             sums = sums[math.prod(shape) :]
         curves, *own = means
         failures = {label: Failure(*fault) for label, fault in faults.items()}
-        return cls(count, curves, dict(zip(map(tuple, columns), own, strict=True)), failures)
+        return cls(count, curves, dict(zip(map(tuple, columns), own, strict=True)), failures, reads)

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..results import read_parquet
 from .folder import Folder
 
 ROWS_PER_GROUP = 100_000
@@ -54,7 +55,7 @@ def parquet_rows(
 
 def copy_to_csv(folder: Folder, name: str) -> None:
     with folder.writing(f"{name}.csv") as path:
-        _inert(pd.read_parquet(folder.path / f"{name}.parquet")).to_csv(path, index=False)
+        _inert(read_parquet(folder.path / f"{name}.parquet")).to_csv(path, index=False)
 
 
 def _inert(frame: pd.DataFrame) -> pd.DataFrame:

@@ -30,10 +30,7 @@ def test_list_and_show(tmp_path):
     listed = printed("list")
     assert all(name in listed for name in [*POLICIES, "ads-paper", "leaderboard"])
     (tmp_path / "mine.toml").write_text(printed("show", "taste-shift"))
-    assert (
-        Scenario.load(tmp_path / "mine.toml").cells[0].key
-        == Scenario.load("taste-shift").cells[0].key
-    )
+    assert Scenario.load(tmp_path / "mine.toml").tables == Scenario.load("taste-shift").tables
 
 
 def test_inspect(tmp_path):

@@ -7,6 +7,7 @@ from adcascade.environments import InputError
 from adcascade.experiments import Scenario
 from adcascade.experiments.definition.bundled import BUNDLED
 from adcascade.experiments.definition.keys import parse_assignment
+from adcascade.experiments.running.identity import identify
 from adcascade.policies import EpsilonGreedyLP
 
 PAUSE = {"epoch": 1, "kind": "pause"}
@@ -73,7 +74,7 @@ def test_bundled_scenarios_are_valid(name):
 
 
 def keys(scenario):
-    return [cell.key for cell in scenario.cells]
+    return list(identify(scenario.cells).keys.values())
 
 
 def test_a_scenario_means_the_same_however_it_is_typed(tmp_path):
@@ -130,8 +131,8 @@ def test_a_cell_is_known_by_what_decides_its_numbers():
 def test_setting_a_swept_key_ends_its_sweep_and_published_values_follow():
     scenario = Scenario.load("ads-paper", **{"network.followers": 20})
     assert [point.setting.network.followers for point in scenario.points] == [20]
-    assert [row.full_regret for row in scenario.published] == [37950, 16117, 16185, 36581]
-    assert Scenario.load("ads-paper", epochs=10).published == []
+    assert [row.full_regret for row in scenario.published.values()] == [37950, 16117, 16185, 36581]
+    assert Scenario.load("ads-paper", epochs=10).published == {}
 
 
 @pytest.mark.parametrize(

@@ -133,7 +133,7 @@ def error(state):
 
 def test_measures_of_the_users_own_are_judged_tabled_and_drawn():
     sweep = {"ads": [3, 4], "seed": [1, 2]}
-    with pytest.warns(UserWarning, match="at 3 more points"):
+    with pytest.warns(UserWarning, match="3 more cells likewise"):
         results = study(measures=[worst_user, error], baseline="random", sweep=sweep)
     assert "ucb-uw has the lowest worst user at 4 of 4 points" in words(results, "answer")
     assert "the measure error raised TypeError" in words(results, "absent")
