@@ -35,6 +35,8 @@ class Feedback:
 
     def chance(self, shown: int, other: int) -> float:
         """The chance that showing one ad reveals another. An ad always reveals itself."""
+        if self.is_known and max(shown, other) >= len(self.links):
+            raise IndexError("chance takes ads from 0 to world.ads - 1")
         if shown == other:
             return 1.0
         if self.is_known:

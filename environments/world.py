@@ -49,7 +49,10 @@ class World:
                 value.flags.writeable = False
 
     def followers_of(self, user: int) -> np.ndarray:
-        return self.followers[self.offsets[user] : self.offsets[user + 1]]
+        if not 0 <= user < self.users:
+            raise IndexError("followers_of takes a user from 0 to world.users - 1")
+        # Signed, so that a difference of two users can be negative.
+        return self.followers[self.offsets[user] : self.offsets[user + 1]].view(np.int32)
 
 
 class Learner(Protocol):

@@ -12,6 +12,7 @@ from ..support.errors import InputError
 from ..world import Learner
 from .audience import Audience, RateAudience
 from .scheduler import Scheduler
+from .trial import try_both_ways
 
 # Compiled code cannot be interrupted, so it returns to Python after about this many user-ad pairs.
 PAIRS_PER_CALL = 50_000_000
@@ -59,8 +60,10 @@ class Simulation:
     def prepare(self) -> Callable[[int, int], None]:
         """The function that runs a span of epochs, compiled now if it has to be."""
         if not (self._run and self._mirror and self._mirror.is_current()):
-            self._mirror = Mirror(self._scheduler)
-            self._run = self._mirror.method("run", 0, 0)
+            mirror = Mirror(self._scheduler)
+            run = mirror.method("run", 0, 0)
+            try_both_ways(self.policy, self.world, mirror.version)
+            self._mirror, self._run = mirror, run
         return self._run
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,13 +1,11 @@
 """The two marks that send code to Numba."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar, overload
 
-import numba
-
 from ..support.digests import source_digest
+from .caching import cached
 
 C = TypeVar("C", bound=type)
 F = TypeVar("F", bound=Callable[..., Any])
@@ -17,7 +15,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 def compiled(cls: C, /) -> C: ...
 @overload
 def compiled(*, check_bounds: bool) -> Callable[[C], C]: ...
-def compiled(cls: Any = None, /, *, check_bounds: bool | None = None) -> Any:
+def compiled(cls: Any = None, /, *, check_bounds: bool = True) -> Any:
     """Mark a class whose methods may run as machine code. It remains an ordinary class.
 
     Those methods can use the attributes that are numbers, NumPy arrays, a NumPy generator, or
@@ -26,17 +24,17 @@ def compiled(cls: Any = None, /, *, check_bounds: bool | None = None) -> Any:
     Parameters
     ----------
     check_bounds
-        Whether an index outside an array raises `IndexError`. On for every class from outside
-        this package, since without it such an index corrupts memory.
+        Has no effect. An index outside an array always raises `IndexError`, since it would
+        otherwise corrupt memory.
     """
     if cls is None:
-        return partial(compiled, check_bounds=check_bounds)
-    cls._check_bounds = check_bounds
+        return compiled
+    cls.__compiled__ = True
     return cls
 
 
 def is_compiled(cls: type) -> bool:
-    return "_check_bounds" in vars(cls)
+    return "__compiled__" in vars(cls)
 
 
 @overload
@@ -52,13 +50,3 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
         return partial(kernel, **options)
     version = source_digest("environments", function.__module__.split(".")[1])
     return cached(function, version, **{"forceinline": True, **options})
-
-
-def cached(function: Any, version: str, **options: Any) -> Any:
-    """Compile on first use, with a cache on disk that lasts as long as `version` does."""
-    # Numba notices edits to the function's own file only, but names the cache after the function.
-    function.__qualname__ += f"_{version}"
-    dispatcher = numba.njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
-    with suppress(RuntimeError):  # Numba found no folder that it can write to.
-        dispatcher.enable_caching()
-    return dispatcher

@@ -11,6 +11,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
@@ -49,8 +50,10 @@ def store(typing: Any, table: Any, row: Any, value: Any) -> Any:
 
 
 def _row(context: Any, builder: Any, kind: Any, table: Any, row: Any) -> Any:
-    data = context.make_array(kind)(context, builder, table).data
-    return builder.gep(builder.bitcast(data, FLOATS.as_pointer()), [row])
+    array = context.make_array(kind)(context, builder, table)
+    if context.enable_boundscheck:
+        cgutils.do_boundscheck(context, builder, row, builder.extract_value(array.shape, 0))
+    return builder.gep(builder.bitcast(array.data, FLOATS.as_pointer()), [row])
 
 
 def _on_lanes(emit: Callable[..., Any], result: Any = LANES) -> Any:

@@ -7,10 +7,10 @@ count no references.
 """
 
 import functools
-from types import FunctionType, ModuleType
+import inspect
+from types import FunctionType
 from typing import Any
 
-import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, errors
@@ -27,9 +27,12 @@ from numba.extending import (
 )
 from numba.np.arrayobj import populate_array
 
-from ..support.fingerprint import names_in
-from ..support.origins import is_library, is_ours, module_of
+from ..support.origins import is_ours
+from .arithmetic import Arithmetic, Number
 from .foreign import CallbackType
+from .pipeline import caller_is_checked
+from .plain_types import NUMBER
+from .translation import Translation
 
 WORD = ir.IntType(64)
 GENERATOR = types.NumPyRandomGeneratorType("generator")
@@ -37,67 +40,72 @@ GENERATOR_WORDS = ("state", "fnptr_next_uint64", "fnptr_next_uint32", "fnptr_nex
 
 
 class ObjectType(types.Type):
-    """One version of a class, with the type and first word of each attribute."""
+    """One version of a class, with the type and first word of each attribute.
 
-    def __init__(self, name: str, cls: type, fields: dict[str, tuple[Any, int]]) -> None:
-        self.cls = cls
-        self.fields = fields
-        self.methods: dict[str, Any] = {}
+    The type of an attribute that compiled code cannot use is None.
+    """
+
+    cls: type
+    numpy_numbers: set[str]
+
+    def __init__(self, name: str) -> None:
+        self.fields: dict[str, tuple[Any, int]] = {}
+        self._methods: dict[tuple[str, str, bool], Any] = {}
         super().__init__(name)
 
-    def method(self, name: str) -> Any:
-        if name not in self.methods:
-            function = getattr(self.cls, name)
-            function = function.fget if isinstance(function, property) else function
-            check = self.cls._check_bounds  # type: ignore[attr-defined]
-            check = not is_ours(function) if check is None else check
-            self.methods[name] = _translate(function, names=[], check_bounds=check, done={})
-            _lower_method(name)
-        return self.methods[name]
+    def member(self, name: str) -> Any:
+        return inspect.getattr_static(self.cls, name, None)
 
-    def compile(self, name: str, arguments: Any) -> Any:
-        kinds = (self, *map(_widened, arguments))
-        self.method(name).compile(kinds)
-        return self.method(name).overloads[kinds]
+    def receiver(self, name: str) -> tuple[Any, ...]:
+        """The types that a method takes before its arguments."""
+        return () if isinstance(self.member(name), staticmethod | classmethod) else (self,)
+
+    def method(self, name: str, accessor: str = "fget") -> Any:
+        """A method, or an accessor of a property. It is checked if a user's code is behind it."""
+        checked = caller_is_checked() or not is_ours(self.cls)
+        key = name, accessor, checked
+        if key not in self._methods:
+            member = getattr(self.cls, name, None)
+            function = getattr(member, accessor) if isinstance(member, property) else member
+            method = Translation(checked).of(function)
+            if name in self.fields or not is_jitted(method):
+                raise errors.TypingError(
+                    f"compiled code cannot use {self.cls.__name__}.{name}: set it in start(), to a "
+                    "number, a C-contiguous NumPy array of numbers, or the random generator"
+                )
+            self._methods[key] = method
+            _lower_method(name)
+        if self._methods[key].is_compiling:
+            raise errors.TypingError(f"{self.cls.__name__}.{name} calls itself; write a loop")
+        return self._methods[key]
+
+    def compile(self, name: str, arguments: Any, accessor: str = "fget") -> Any:
+        method, kinds = self.method(name, accessor), (*self.receiver(name), *arguments)
+        method.compile(kinds)
+        return method.overloads[kinds]
+
+    def assign(self, emit: Arithmetic, table: Any, name: str, new: Number) -> None:
+        """Emit a user's `self.name = new`, which Numba would first force into the old type."""
+        if name not in self.fields:
+            if getattr(self.member(name), "fset", None) is None:
+                raise errors.TypingError(f"compiled code cannot assign to self.{name}")
+            setter = self.compile(name, [types.unliteral(new.kind)], "fset")
+            _call(emit.context, emit.builder, setter, [table, new.value])
+            return
+        kind = self.fields[name][0]
+        if isinstance(kind, NUMBER) and types.unliteral(new.kind) != kind:
+            if isinstance(new.kind, types.Float) and not isinstance(kind, types.Float):
+                raise errors.TypingError(_GETS_A_FRACTION.format(name))
+            wider = "0" if kind.name == "bool" else "0.0"
+            message = f"self.{name} starts as {kind}, which cannot hold this; start it as {wider}"
+            emit.require_unchanged(new, kind, message)
+        _set(
+            emit.context, emit.builder, types.none(self, kind), [table, emit.cast(new, kind)], name
+        )
 
 
 register_model(ObjectType)(models.OpaqueModel)
-
-
-def _translate(value: Any, names: list[str], check_bounds: bool, done: dict[Any, Any]) -> Any:
-    """`value` as compiled code should see it: a function and its helpers, compiled afresh.
-
-    Numba freezes globals when it compiles, so reusing a user's compiled helper could be stale.
-    """
-    options: dict[str, Any] = {}
-    if is_jitted(value) and not is_ours(value):
-        value, options = value.py_func, {"fastmath": value.targetoptions.get("fastmath", False)}
-    if not isinstance(value, FunctionType | ModuleType) or is_library(value):
-        return value
-    if module_of(value).startswith(__package__):
-        return value
-    key = (value, *names) if isinstance(value, ModuleType) else value
-    if key in done:
-        return done[key]
-    if isinstance(value, ModuleType):
-        done[key] = ModuleType(value.__name__)
-        source, target = vars(value), vars(done[key])
-    else:
-        source, target = value.__globals__, {"__name__": __name__}
-        names = names_in(value.__code__)
-        copy = FunctionType(value.__code__, target, None, value.__defaults__, value.__closure__)
-        done[key] = numba.njit(
-            copy,
-            forceinline=True,
-            boundscheck=check_bounds,
-            error_model="numpy",
-            no_cpython_wrapper=True,
-            no_cfunc_wrapper=True,
-            **options,
-        )
-    for name in source.keys() & names:
-        target[name] = _translate(source[name], names, check_bounds, done)
-    return done[key]
+_GETS_A_FRACTION = "self.{} starts whole and gets a fraction; start it as 0.0"
 
 
 def _widened(argument: Any) -> Any:
@@ -111,24 +119,22 @@ class _Attributes(AttributeTemplate):
     key = ObjectType
 
     def generic_resolve(self, owner: ObjectType, name: str) -> Any:
-        if name in owner.fields:
-            return owner.fields[name][0]
-        member = getattr(owner.cls, name, None)
-        if isinstance(member, property):
+        if (kind := owner.fields.get(name, [None])[0]) is not None:
+            return kind
+        if isinstance(owner.member(name), property):
             return owner.compile(name, ()).signature.return_type
-        if not isinstance(member, FunctionType):
-            raise errors.TypingError(
-                f"compiled code cannot use {owner.cls.__name__}.{name}: set it in start(), to a "
-                "number, a C-contiguous NumPy array of numbers, or the random generator"
-            )
-        method = types.Dispatcher(owner.method(name))
+        method, receiver = types.Dispatcher(owner.method(name)), owner.receiver(name)
+        # Among a user's methods, a narrow or unsigned number stays what it is, as in Python.
+        is_users = caller_is_checked() and not is_ours(getattr(owner.cls, name))
+        passed = types.unliteral if is_users else _widened
 
         class Call(AbstractTemplate):
             key = (ObjectType, name)
 
             def generic(self, args: Any, keywords: Any) -> Any:
-                widened = (owner, *map(_widened, args))
-                return method.get_call_type(self.context, widened, keywords).as_method()
+                named = {keyword: passed(kind) for keyword, kind in keywords.items()}
+                found = method.get_call_type(self.context, (*receiver, *map(passed, args)), named)
+                return found.as_method() if receiver else found.replace(recvr=owner)
 
         return types.BoundFunction(Call, owner)
 
@@ -142,6 +148,7 @@ def _lower_method(name: str) -> None:
 
 def _call(context: Any, builder: Any, method: Any, args: Any) -> Any:
     context.add_linking_libs([method.library])
+    args = args[len(args) - len(method.signature.args) :]  # A static method takes no table.
     return context.call_internal(builder, method.fndesc, method.signature, args)
 
 
@@ -187,21 +194,19 @@ def _get(context: Any, builder: Any, owner: ObjectType, table: Any, name: str) -
 @lower_setattr_generic(ObjectType)
 def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
     (owner, kind), (table, value) = signature.args, args
-    if name not in owner.fields:
-        raise errors.TypingError(f"compiled code cannot assign to the property {name}")
     at = owner.fields[name][1]
     if isinstance(kind, types.Array):
         # `self.counts += 1` assigns the same array back, which is harmless.
-        data = context.make_array(kind)(context, builder, value).data
-        with builder.if_then(
-            builder.icmp_unsigned("!=", data, _fixed(builder, table, at, data.type))
-        ):
-            message = f"compiled code cannot replace an array; write self.{name}[:] = ..."
-            context.call_conv.return_user_exc(builder, TypeError, (message,))
+        array = context.make_array(kind)(context, builder, value)
+        words = builder.ptrtoint(array.data, WORD), *cgutils.unpack_tuple(builder, array.shape)
+        message = f"compiled code cannot replace an array; write self.{name}[:] = ..."
+        for index, word in enumerate(words, at):
+            is_same = builder.icmp_unsigned("==", word, _fixed(builder, table, index))
+            Arithmetic(context, builder).require(is_same, TypeError, message)
     elif not isinstance(kind, types.Number | types.Boolean):
         raise errors.TypingError(f"compiled code cannot replace self.{name}")
     elif getattr(value, "opname", "") == "fptosi":  # Numba would drop the fraction silently.
-        raise errors.TypingError(f"self.{name} starts whole and gets a fraction; start it as 0.0")
+        raise errors.TypingError(_GETS_A_FRACTION.format(name))
     else:
         slot = _word(builder, table, at, context.get_data_type(kind))
         context.pack_value(builder, kind, value, slot)
@@ -212,7 +217,7 @@ def entry_point(owner: ObjectType, name: str) -> FunctionType:
 
     @intrinsic
     def call(typing: Any, address: Any, args: Any) -> Any:
-        method = owner.compile(name, args)
+        method = owner.compile(name, tuple(args))
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             table = builder.inttoptr(values[0], cgutils.voidptr_t)

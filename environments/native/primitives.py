@@ -1,5 +1,6 @@
 """Operations that Numba lacks."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -45,3 +46,24 @@ def wide_product(typing: Any, one: Any, other: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, halves)
 
     return types.UniTuple(types.uint64, 2)(types.uint64, types.uint64), generate
+
+
+def round_to_digits(number: float, digits: int) -> float:
+    """Python's `round`. Numba's takes a product that merely rounds to a half for a tie."""
+    if not 0 < digits <= 22:  # Only these powers of ten are exact.
+        return round(number, digits)
+    scale = 10.0**digits
+    scaled = number * scale
+    if not abs(scaled) < 2.0**53:
+        return number
+    lost = _multiply_add(number, scale, -scaled)
+    if scaled - np.floor(scaled) == 0.5 and lost:
+        scaled += math.copysign(0.5, lost)
+    return np.rint(scaled) / scale
+
+
+@intrinsic
+def _multiply_add(typing: Any, one: Any, other: Any, addend: Any) -> Any:
+    """`one * other + addend`, rounded once."""
+    signature = types.float64(types.float64, types.float64, types.float64)
+    return signature, lambda context, builder, signature, args: builder.fma(*args)

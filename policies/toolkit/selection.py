@@ -1,17 +1,20 @@
 """Ways to pick the best ad that favour no label."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from ...environments.native import kernel, top_two
+from ...environments.native import kernel, score_row, top_two
 
 
-def best_ad(scores: np.ndarray, rng: np.random.Generator) -> int:
+def best_ad(scores: np.ndarray | Sequence[float], rng: np.random.Generator) -> int:
     """The index of the greatest score, drawn afresh among equals."""
-    if len(scores) == 0:
+    row = score_row(scores)
+    if len(row) == 0:
         raise ValueError("there are no scores to choose from")
-    best, second = top_two(scores, None, 0.0)
-    if second == scores[best]:
-        return any_equal(scores, best, rng.random())
+    best, second = top_two(row, None, 0.0)
+    if second == row[best]:
+        return any_equal(row, best, rng.random())
     return best
 
 

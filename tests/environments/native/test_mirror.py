@@ -1,6 +1,8 @@
+import gc
 import importlib
 import math
 import pickle
+import weakref
 from types import SimpleNamespace
 
 import numpy as np
@@ -31,6 +33,7 @@ class Counter:
     def __init__(self):
         self.count, self.cells, self.words = 0, np.zeros(2), ["not", "numbers"]
         self.rng = np.random.default_rng(1)
+        self.hidden = lambda: 2
 
     def tick(self, cell):
         self.count += self.step
@@ -45,6 +48,18 @@ class Counter:
 
     def replace_an_array(self):
         self.cells = np.ones(2)
+
+    def call_itself(self):
+        return self.call_itself()
+
+    def hidden(self):
+        return 1
+
+    def call_what_is_hidden(self):
+        return self.hidden()
+
+    def use_raw_memory(self):
+        return np.lib.stride_tricks.as_strided(self.cells, (9,), (8,))[8]
 
 
 def test_compiled_methods_change_the_object_as_python_does():
@@ -68,10 +83,13 @@ def test_compiled_methods_change_the_object_as_python_does():
         ("lose_the_fraction", "start it as 0.0"),
         ("use_a_list", r"cannot use Counter\.words"),
         ("replace_an_array", r"self\.cells\[:\]"),
+        ("call_itself", "calls itself"),
+        ("call_what_is_hidden", r"cannot use Counter\.hidden"),
+        ("use_raw_memory", "use slices"),
     ],
 )
 def test_what_compiled_code_cannot_do_is_an_error(method, message):
-    with pytest.raises((PolicyError, TypeError), match=message):
+    with pytest.raises((PolicyError, TypeError), match=rf"{message}.*test_mirror\.py, line"):
         Mirror(Counter()).method(method)()
 
 
@@ -102,6 +120,56 @@ def test_an_edit_anywhere_that_the_code_reaches_is_never_served_from_the_cache()
     notebook.globals["FIRST"] = 5
     assert answer(notebook) == 115
     assert answer(load()) == 111
+
+
+NAMES = """
+@compiled
+class Helper:
+    def __init__(self, owner):
+        self.owner = owner
+    def start(self):
+        return {start} + self.owner.base
+@compiled
+class Mine:
+    def __init__(self):
+        self.base, self.helper = 1000, Helper(self)
+    def _check_bounds(self):
+        return {check}
+    @staticmethod
+    def static():
+        return {static}
+    def answer(self):
+        return self.helper.start() + self._check_bounds() + self.static()
+"""
+
+
+def test_no_name_of_a_method_hides_an_edit_and_a_helper_can_use_its_owner():
+    def answer(**edit):
+        namespace = {"__name__": "mine", "compiled": compiled}
+        exec(NAMES.format(**{"start": 1, "check": 10, "static": 100} | edit), namespace)
+        return Mirror(namespace["Mine"]()).method("answer")()
+
+    edits = [{}, {"start": 2}, {"check": 20}, {"static": 200}]
+    assert [answer(**edit) for edit in edits] == [1111, 1112, 1121, 1211]
+
+
+def test_a_global_that_changes_in_mid_run_ends_the_mirror():
+    notebook = load()
+    mirror = Mirror(notebook.cls())
+    mirror.method("answer")
+    assert mirror.is_current()
+    notebook.globals["FIRST"] = 5
+    assert not mirror.is_current()
+
+
+def test_fresh_copies_of_a_class_share_machine_code_and_are_let_go():
+    Mirror(load().cls()).method("answer")
+    fresh = load().cls
+    assert Mirror(fresh()).method("answer")() == 111
+    gone = weakref.ref(fresh)
+    del fresh
+    gc.collect()
+    assert gone() is None
 
 
 def test_a_comment_is_no_edit():

@@ -1,0 +1,78 @@
+"""Numba's compiler, with the passes that check a user's code."""
+
+from typing import Any
+
+from numba.core import event
+from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler_machinery import register_pass
+from numba.core.targetconfig import ConfigStack
+from numba.core.typed_passes import NativeLowering
+from numba.core.untyped_passes import InlineClosureLikes
+
+from ..support.origins import is_ours
+from .complaints import marking_errors
+from .guards import IndexGuards, PythonGuards
+from .rewrites import FollowPython
+
+
+def caller_is_checked() -> bool:
+    """Whether the function now being compiled is a user's, or is called by one."""
+    flags = ConfigStack.top_or_none()
+    return bool(flags and flags.boundscheck)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _IndexLowering(NativeLowering):
+    _name = "adcascade_index_guards"
+    lowering_class = IndexGuards
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _PythonLowering(NativeLowering):
+    _name = "adcascade_python_guards"
+    lowering_class = PythonGuards
+
+
+class _CheckCallees(event.Listener):
+    """Numba writes `np.delete` and its like in Python, and would compile them without checks.
+
+    It keeps a copy of each for each caller's flags, so the package's own code stays unchecked.
+    """
+
+    def on_start(self, compiling: Any) -> None:
+        dispatcher = compiling.data["dispatcher"]
+        if caller_is_checked() and not is_ours(dispatcher.py_func):
+            dispatcher.targetoptions["boundscheck"] = True
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+class IndexChecked(CompilerBase):
+    """For a user's function that Numba runs in the plain class too, and so keeps its arithmetic."""
+
+    lowering: type = _IndexLowering
+
+    def compile_extra(self, function: Any) -> Any:
+        with event.install_listener("numba:compile", _CheckCallees()), marking_errors(function):
+            return super().compile_extra(function)
+
+    def define_pipelines(self) -> list[Any]:
+        manager = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        manager.passes = [
+            (self.lowering if step is NativeLowering else step, description)
+            for step, description in manager.passes
+        ]
+        self.add_rewrites(manager)
+        manager.finalize()
+        return [manager]
+
+    def add_rewrites(self, manager: Any) -> None:
+        pass
+
+
+class LikePython(IndexChecked):
+    lowering = _PythonLowering
+
+    def add_rewrites(self, manager: Any) -> None:
+        manager.add_pass_after(FollowPython, InlineClosureLikes)
