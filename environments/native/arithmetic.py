@@ -11,6 +11,7 @@ from numba import types
 from numba.core import cgutils
 
 from .plain_types import common_classes, numpy_class
+from .primitives import whole_power
 
 # Wide enough for the exact result of any operator below on two words.
 _EXACT = ir.IntType(128)
@@ -136,15 +137,19 @@ class Arithmetic:
             floats = [self.cast(operand, types.float64) for operand in operands]
             power = builder.call(self._intrinsic("llvm.pow"), floats)
             self.require_fit(Number(power, types.float64, set()), result)
+            values = [self.cast(operand, result) for operand in operands]
+            value = self.context.compile_internal(
+                builder, whole_power, result(result, result), values
+            )
         else:
             self.require_fit(one, result)
             self.require_fit(other, result)
-        if op is operator.floordiv:  # Only a division by -1 can overflow.
-            negates = builder.icmp_signed("==", right, _EXACT(-1))
-            self._require_range(
-                builder.select(negates, builder.neg(left), left), numpy_class(result)
-            )
-        return self._narrowed(self._exact(Number(unchecked(), result, set())), operands, result)
+            if op is operator.floordiv:  # Only a division by -1 can overflow.
+                negates = builder.icmp_signed("==", right, _EXACT(-1))
+                quotient = builder.select(negates, builder.neg(left), left)
+                self._require_range(quotient, numpy_class(result))
+            value = unchecked()
+        return self._narrowed(self._exact(Number(value, result, set())), operands, result)
 
     def _narrowed(self, exact: Any, operands: list[Number], result: Any) -> Any:
         """An exact result as a `result`. It wraps around only where NumPy is sure to wrap it."""
@@ -161,8 +166,8 @@ class Arithmetic:
         self._require_range(exact, numpy_class(result))
         return self.builder.trunc(exact, self.context.get_value_type(result))
 
-    def _require_range(self, exact: Any, cls: type) -> None:
-        if issubclass(cls, np.integer | np.bool_):
+    def _require_range(self, exact: Any, cls: Any) -> None:
+        if cls is not int and np.dtype(cls).kind in "biu":
             low, high = (0, 1) if cls is np.bool_ else (np.iinfo(cls).min, np.iinfo(cls).max)
             above_low = self.builder.sub(exact, _EXACT(low))
             fits = self.builder.icmp_unsigned("<=", above_low, _EXACT(high - low))

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import random
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,10 +11,11 @@ from numba import types
 from numba.core import cgutils, errors, ir
 from numba.core.lowering import Lower
 from numba.core.unsafe import eh
+from numba.np.arrayobj import extents_may_overlap, get_array_memory_extents
 
 from .arithmetic import Arithmetic, Number
 from .places import forget_place, record_place
-from .plain_types import NUMBER, PlainTypes, function_of
+from .plain_types import NUMBER, PlainTypes, function_of, unless_none
 from .primitives import round_to_digits
 
 _TRUNCATING = (int, round, math.floor, math.ceil, math.trunc)
@@ -32,8 +34,9 @@ class IndexGuards(Lower):
         first, known = builder.block, len(builder.function.blocks)
         try:
             self.lower_step(step)
-        except errors.TypingError as error:
-            raise error if error.loc else errors.TypingError(error.msg, step.loc) from None
+        except Exception as error:
+            vars(error)["loc"] = step.loc  # Where Numba's own errors keep their line.
+            raise
         is_global = isinstance(step, ir.Assign) and isinstance(step.value, ir.Global)
         if is_global and step.value.value is eh.end_try_block:
             forget_place(builder)
@@ -117,9 +120,7 @@ class IndexGuards(Lower):
                     self.emit.require(builder.or_(*options), ValueError, message)
 
     def kind(self, variable: Any) -> Any:
-        """A variable's type, past the chance that it is None, which raises when it is used."""
-        kind = self.typeof(variable.name)
-        return kind.type if isinstance(kind, types.Optional) else kind
+        return unless_none(self.typeof(variable.name))
 
     def typed(self, variable: Any) -> tuple[Any, Any]:
         return self._cast_var(variable, self.kind(variable)), self.kind(variable)
@@ -158,7 +159,7 @@ class PythonGuards(IndexGuards):
         is_copy = isinstance(source, ir.Var) and isinstance(self.typeof(source.name), types.Integer)
         if is_copy and isinstance(kind, types.Float):
             message = "a variable holds both floats and a large whole number; use two variables"
-            self.emit.require_unchanged(*self.numbers(source), kind, message)
+            self.emit.require_unchanged(self.numbers(source)[0], kind, message)
         return super().lower_assign(kind, step)
 
     def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> Any:
@@ -173,6 +174,9 @@ class PythonGuards(IndexGuards):
         return super().lower_setitem(target, index, value, signature)
 
     def lower_binop(self, result: Any, expr: Any, op: Any) -> Any:
+        are_arrays = all(isinstance(self.kind(side), types.Array) for side in (expr.lhs, expr.rhs))
+        if are_arrays and expr.op == "inplace_binop":
+            return self.update_array(result, expr, op)
         operands = self.numbers(expr.lhs, expr.rhs)
         if not operands:
             return super().lower_binop(result, expr, op)
@@ -180,6 +184,30 @@ class PythonGuards(IndexGuards):
         unchecked = partial(super().lower_binop, returns, expr, op)
         value = self.emit.binary(op, operands[0], operands[1], returns, unchecked)
         return self.context.cast(self.builder, value, returns, result)
+
+    def update_array(self, result: Any, expr: Any, op: Any) -> Any:
+        """In `x -= x[0]`, NumPy reads the old values, where Numba would read those just written."""
+        context, builder = self.context, self.builder
+        values, kinds = zip(self.typed(expr.lhs), self.typed(expr.rhs), strict=True)
+        extents = []
+        for value, kind in zip(values, kinds, strict=True):
+            array = context.make_array(kind)(context, builder, value)
+            shape, strides = self.shape(value, kind), cgutils.unpack_tuple(builder, array.strides)
+            extents += get_array_memory_extents(
+                context, builder, kind, array, shape, strides, array.data
+            )
+
+        def update_from_copy(target: np.ndarray, source: np.ndarray) -> None:
+            op(target, source.copy())
+
+        with builder.if_else(extents_may_overlap(context, builder, *extents)) as (overlap, apart):
+            with overlap:
+                self.check_broadcast([expr.rhs], expr.lhs)
+                context.compile_internal(builder, update_from_copy, types.none(*kinds), values)
+            with apart:
+                self.decref(result, super().lower_binop(result, expr, op))
+        self.incref(kinds[0], values[0])
+        return context.cast(builder, values[0], kinds[0], result)
 
     def lower_expr(self, result: Any, expr: Any) -> Any:
         if expr.op == "unary" and expr.fn in (operator.neg, operator.invert):
@@ -192,6 +220,8 @@ class PythonGuards(IndexGuards):
 
     def lower_call(self, result: Any, expr: Any) -> Any:
         function = function_of(self.typeof(expr.func.name))
+        if isinstance(getattr(function, "__self__", None), np.random.RandomState | random.Random):
+            raise errors.TypingError("Numba has its own global random numbers; draw from rng")
         unchecked = partial(super().lower_call, result, expr)
         numbers = self.numbers(*expr.args) if function else []
         if not numbers or expr.vararg or expr.kws:
@@ -204,6 +234,8 @@ class PythonGuards(IndexGuards):
             converts = isinstance(function, type) and not first.classes.isdisjoint({int, float})
             if converts or function in _TRUNCATING:
                 self.emit.require_fit(first, result)
+            elif function is abs and first.classes == {int}:
+                self.emit.unary(operator.neg, first, result)  # Raises for the least number.
         elif function is round and float in first.classes and result == types.float64:
             values = [first.value, self.emit.cast(numbers[1], types.int64)]
             signature = result(result, types.int64)

@@ -93,7 +93,11 @@ class ObjectType(types.Type):
             _call(emit.context, emit.builder, setter, [table, new.value])
             return
         kind = self.fields[name][0]
-        if isinstance(kind, NUMBER) and types.unliteral(new.kind) != kind:
+        if types.unliteral(new.kind) != kind:
+            if isinstance(kind, types.Array):
+                raise errors.TypingError(_REPLACES_AN_ARRAY.format(name))
+            if not (isinstance(kind, NUMBER) and isinstance(new.kind, NUMBER)):
+                raise errors.TypingError(f"self.{name} starts as {kind}, and must stay so")
             if isinstance(new.kind, types.Float) and not isinstance(kind, types.Float):
                 raise errors.TypingError(_GETS_A_FRACTION.format(name))
             wider = "0" if kind.name == "bool" else "0.0"
@@ -105,6 +109,7 @@ class ObjectType(types.Type):
 
 
 register_model(ObjectType)(models.OpaqueModel)
+_REPLACES_AN_ARRAY = "compiled code cannot replace an array; write self.{}[:] = ..."
 _GETS_A_FRACTION = "self.{} starts whole and gets a fraction; start it as 0.0"
 
 
@@ -199,10 +204,11 @@ def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> No
         # `self.counts += 1` assigns the same array back, which is harmless.
         array = context.make_array(kind)(context, builder, value)
         words = builder.ptrtoint(array.data, WORD), *cgutils.unpack_tuple(builder, array.shape)
-        message = f"compiled code cannot replace an array; write self.{name}[:] = ..."
         for index, word in enumerate(words, at):
             is_same = builder.icmp_unsigned("==", word, _fixed(builder, table, index))
-            Arithmetic(context, builder).require(is_same, TypeError, message)
+            Arithmetic(context, builder).require(
+                is_same, TypeError, _REPLACES_AN_ARRAY.format(name)
+            )
     elif not isinstance(kind, types.Number | types.Boolean):
         raise errors.TypingError(f"compiled code cannot replace self.{name}")
     elif getattr(value, "opname", "") == "fptosi":  # Numba would drop the fraction silently.

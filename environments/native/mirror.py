@@ -62,7 +62,11 @@ class Mirror:
             owner = self._root.numba_type(keys, set())
             _ENTRIES[key] = owner.name, _compile(owner, name, kinds)
         self.version, entry = _ENTRIES[key]
-        return functools.partial(call_naming_place, entry, self._root.address)
+        return functools.partial(self._call, entry)
+
+    def _call(self, entry: Callable[..., Any], *args: Any) -> Any:
+        # As a method, it keeps the tables alive for as long as it can be called.
+        return call_naming_place(entry, self._root.address, *args)
 
     def read_numbers(self) -> None:
         """Copy the objects' numbers to compiled code. They must have kept their types."""

@@ -9,10 +9,13 @@ from numba.core.targetconfig import ConfigStack
 from numba.core.typed_passes import NativeLowering
 from numba.core.untyped_passes import InlineClosureLikes
 
-from ..support.origins import is_ours
+from ..support.origins import is_ours, module_of
 from .complaints import marking_errors
 from .guards import IndexGuards, PythonGuards
 from .rewrites import FollowPython
+
+# The module of every translated function. Numba's cache needs one that any process can import.
+TRANSLATED = __name__
 
 
 def caller_is_checked() -> bool:
@@ -41,8 +44,13 @@ class _CheckCallees(event.Listener):
 
     def on_start(self, compiling: Any) -> None:
         dispatcher = compiling.data["dispatcher"]
-        if caller_is_checked() and not is_ours(dispatcher.py_func):
-            dispatcher.targetoptions["boundscheck"] = True
+        function, options = dispatcher.py_func, dispatcher.targetoptions
+        if caller_is_checked() and not options.get("boundscheck"):
+            if module_of(function) == TRANSLATED:  # Numba made it of a lambda or inner function.
+                dispatcher._compiler.pipeline_class = LikePython
+            elif is_ours(function):
+                return
+            options["boundscheck"] = True
 
     def on_end(self, compiling: Any) -> None:
         pass

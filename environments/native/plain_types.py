@@ -22,6 +22,11 @@ def numpy_class(kind: Any) -> type:
     return as_dtype(types.unliteral(kind)).type
 
 
+def unless_none(kind: Any) -> Any:
+    """A type, past the chance that the value is None, which raises when it is used."""
+    return kind.type if isinstance(kind, types.Optional) else kind
+
+
 def common_classes(*operands: set[type]) -> set[type]:
     """The classes in which Python may compute, given those that each operand may have."""
     return {type(pair[0](1) + pair[-1](1)) for pair in itertools.product(*operands)}
@@ -43,12 +48,12 @@ class PlainTypes:
         blocks = function.blocks.values()
         steps = [step for block in blocks for step in block.find_insts(ir.Assign)]
         self._definitions = {step.target.name: step.value for step in steps}
-        numbers = [step for step in steps if isinstance(typemap[step.target.name], NUMBER)]
+        numbers = [step for step in steps if self._are_numbers([step.target])]
         known = -1
         while known < (known := sum(map(len, self._classes.values()))):
             for step in numbers:
-                name = step.target.name
-                self._classes[name] |= self._infer(step.value, types.unliteral(typemap[name]))
+                kind = types.unliteral(self._kind(step.target))
+                self._classes[step.target.name] |= self._infer(step.value, kind)
 
     def __getitem__(self, variable: Any) -> set[type]:
         return self._classes[variable.name]
@@ -56,6 +61,8 @@ class PlainTypes:
     def _infer(self, value: Any, kind: Any) -> set[type]:
         if isinstance(value, ir.Var) and self._are_numbers([value]):
             return self[value]
+        if isinstance(value, ir.Const | ir.Global | ir.FreeVar) and type(value.value) is int:
+            return {int}  # Even one so large that Numba takes it for unsigned.
         if isinstance(value, ir.Expr):
             operands = value.list_vars()
             if value.op in ("binop", "inplace_binop", "unary") and self._are_numbers(operands):
@@ -88,7 +95,7 @@ class PlainTypes:
         return takes and isinstance(self._kind(value.value), sources)
 
     def _kind(self, variable: Any) -> Any:
-        return self._typemap[variable.name]
+        return unless_none(self._typemap[variable.name])
 
     def _are_numbers(self, variables: list[Any]) -> bool:
         return all(isinstance(self._kind(variable), NUMBER) for variable in variables)

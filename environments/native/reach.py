@@ -1,6 +1,8 @@
 """The user's code that may become machine code, and the values that are frozen into it."""
 
-from collections.abc import Iterator
+import dis
+import functools
+from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -53,11 +55,8 @@ class Reach:
             if isinstance(member := members[name], _DESCRIPTORS):
                 functions = _functions_of(member)
                 # A class method reads its class's data as constants.
-                data = members if isinstance(member, classmethod) else {}
-                names = [name for function in functions for name in _names(function)]
-                constants = [
-                    data[n] for n in names if not isinstance(data.get(n, _own), _DESCRIPTORS)
-                ]
+                read = _names(functions[0]) if isinstance(member, classmethod) else []
+                constants = [members[other] for other in read if other in members]
                 methods.append((name, type(member).__name__, functions, constants))
                 for function in functions:
                     self._visit(function, [])
@@ -72,14 +71,14 @@ class Reach:
             if not (is_ours(value) or is_library(value)):
                 names = _names(value)
                 self._names.update(names)
-                self._visit_members(value.__globals__, names)
+                self._visit_members(value.__globals__, sorted(_globals_in(value.__code__)), names)
                 for cell in value.__closure__ or ():
                     self._visit(cell.cell_contents, names)
         elif isinstance(value, ModuleType) and not (is_ours(value) or is_library(value)):
-            self._visit_members(vars(value), names)
+            self._visit_members(vars(value), names, names)
 
-    def _visit_members(self, space: dict[str, Any], names: list[str]) -> None:
-        for name in filter(space.__contains__, names):
+    def _visit_members(self, space: dict[str, Any], read: Iterable[str], names: list[str]) -> None:
+        for name in filter(space.__contains__, read):
             self._watched.append((space, name, space[name]))
             self._visit(space[name], [other for other in names if other != name])
 
@@ -97,6 +96,14 @@ def _names(function: Any) -> list[str]:
     """The names in a function, with its strings, which `getattr` turns into names."""
     code = getattr(function, "__code__", None)
     return [*names_in(code), *(c for c in code.co_consts if isinstance(c, str))] if code else []
+
+
+@functools.lru_cache(256)
+def _globals_in(code: CodeType) -> frozenset[str]:
+    """Unlike `names_in`, this leaves out attributes, whose names a script's variables may share."""
+    names = (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
+    nested = (_globals_in(part) for part in code.co_consts if isinstance(part, CodeType))
+    return frozenset(names).union(*nested)
 
 
 def _place(code: CodeType) -> tuple[str, bytes]:

@@ -11,7 +11,7 @@ from numba.extending import is_jitted
 from ..support.fingerprint import names_in
 from ..support.origins import is_library, is_ours, module_of
 from .decorators import is_compiled
-from .pipeline import IndexChecked, LikePython
+from .pipeline import TRANSLATED, IndexChecked, LikePython
 
 
 class Translation:
@@ -40,7 +40,7 @@ class Translation:
         return self._done.get((value, names)) or self._namespace(value, names)
 
     def _function(self, value: Any, source: FunctionType) -> Any:
-        space = {"__name__": __name__}
+        space = {"__name__": TRANSLATED}
         cells = tuple(CellType() for _ in source.__closure__ or ())
         copy = FunctionType(source.__code__, space, None, source.__defaults__, cells)
         copy.__kwdefaults__ = source.__kwdefaults__

@@ -16,6 +16,7 @@ SAME = [
     "r = n ** -1",
     "r = 1.1 ** (n * 20)",
     "r = n ** 39 % 1000",
+    "r = (-n) ** 3 + n**zero",
     "r = -7 // n + -7 % n",
     "r = (n << 60) >> 59",
     "r = -n >> (n * 30)",
@@ -45,9 +46,12 @@ SAME = [
     "self.whole[1] = 2.9; r = self.whole[1]",
     "self.flag = n - 2; r = self.flag",
     "self.floats += self.floats[1:2].copy(); r = self.floats[2]",
+    "self.table -= self.table[0]; r = self.table.sum()",
+    "self.table[:, 0] += self.table[:, 1]; self.table *= self.floats + 1; r = self.table.sum()",
     "r = self.table[..., self.floats > 0].sum()",
     "r = self.world.followers_of(zero)[0] - 5 < 0",
     "r = self.double(n) + Cases.double(n) + self.stepped(n) + Cases.step",
+    "r = Cases.scaled(self, n, 1)",
     "self.tenth = n / 2; r = self.total",
     "r = self.scaled(n) + self.scaled(by=self.bytes[1], x=n)",
     "self.shared[0] = n; r = self.shared[0]",
@@ -56,8 +60,10 @@ SAME = [
 ]
 REFUSED = {
     ZeroDivisionError: ["r = n // zero", "r = n % zero", "r = n / zero", "r = 1.5 // zero",
-        "r = divmod(n, zero)[0]", "r = self.whole[1] // zero"],
-    OverflowError: ["r = n * 2**62", "r = n ** 40", "r = pow(n, 40)", "r = 2**63 - 1 + n",
+        "r = divmod(n, zero)[0]", "r = self.whole[1] // zero", "r = maybe(n) / zero",
+        "r = sorted([n, zero], key=lambda x: 1 / x)[0]"],
+    OverflowError: ["r = n * 2**62", "r = abs(-(2**63) + zero)",
+        "r = n ** 40", "r = BIG * BIG", "r = pow(n, 40)", "r = 2**63 - 1 + n",
         "r = 1 << (n * 30)", "r = -(-(2**63) + zero)", "r = (-(2**63) + zero) // (2 - n)",
         "r = ~(n > 0)", "r = (self.floats[1] > 0) + (self.floats[2] > 0)",
         "r = self.bytes[1] * n", "r = self.bytes[1] + 300", "self.bytes[0] = n * 100",
@@ -76,6 +82,7 @@ REFUSED = {
         "self.table[:, self.whole] = 1", "r = self.floats[self.floats[:2] > 0].sum()",
         "self.table[self.floats > 0, 0] = 1", "r = np.take(self.floats, n)",
         "r = np.take(self.table, self.whole, axis=1).sum()",
+        "r = np.take_along_axis(self.floats, self.whole, 0)[1]",
         "r = np.delete(self.floats, self.whole).sum()",
         "r = len(self.world.followers_of(n))", "r = len(self.world.followers_of(-n))",
         "r = self.world.feedback.chance(9, 9)", "r = self.world.feedback.chance(0, -9)"],
@@ -88,6 +95,10 @@ WORLD = Setting.of(ads=2, network={"followers": 2}, feedback={"edges": [[0, 1]]}
 @numba.njit
 def wrapping(n):
     return n * 2**62
+
+
+def maybe(n):
+    return n if n else None
 
 
 def caught(cells, index):
@@ -135,7 +146,7 @@ def cases():
     for number, case in enumerate(CASES):
         lines.append(f"  if case == {number}: r = 0; {case}; return float(r)")
     space = {"__name__": "cases", "np": np, "math": math, "compiled": compiled}
-    space |= {"Data": Data, "wrapping": wrapping, "caught": caught}
+    space |= {"Data": Data, "wrapping": wrapping, "caught": caught, "maybe": maybe, "BIG": 2**63}
     exec(compile("\n".join([*lines, "  return 0.0"]), "cases.py", "exec"), space)
     return space["Cases"]
 

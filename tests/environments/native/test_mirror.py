@@ -2,6 +2,7 @@ import gc
 import importlib
 import math
 import pickle
+import random
 import weakref
 from types import SimpleNamespace
 
@@ -58,6 +59,12 @@ class Counter:
     def call_what_is_hidden(self):
         return self.hidden()
 
+    def draw_from_numpy(self):
+        return np.random.rand()  # noqa: NPY002
+
+    def draw_from_python(self):
+        return random.random()
+
     def use_raw_memory(self):
         return np.lib.stride_tricks.as_strided(self.cells, (9,), (8,))[8]
 
@@ -85,6 +92,8 @@ def test_compiled_methods_change_the_object_as_python_does():
         ("replace_an_array", r"self\.cells\[:\]"),
         ("call_itself", "calls itself"),
         ("call_what_is_hidden", r"cannot use Counter\.hidden"),
+        ("draw_from_numpy", "draw from rng"),
+        ("draw_from_python", "draw from rng"),
         ("use_raw_memory", "use slices"),
     ],
 )
@@ -157,6 +166,7 @@ def test_a_global_that_changes_in_mid_run_ends_the_mirror():
     notebook = load()
     mirror = Mirror(notebook.cls())
     mirror.method("answer")
+    notebook.globals["unused"] = 5
     assert mirror.is_current()
     notebook.globals["FIRST"] = 5
     assert not mirror.is_current()

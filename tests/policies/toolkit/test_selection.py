@@ -37,11 +37,9 @@ class Chooser:
 @pytest.fixture(params=["plain", "compiled"])
 def method(request):
     def method(chooser, name, *examples):
-        mirrors.append(Mirror(chooser))
         is_plain = request.param == "plain"
-        return getattr(chooser, name) if is_plain else mirrors[-1].method(name, *examples)
+        return getattr(chooser, name) if is_plain else Mirror(chooser).method(name, *examples)
 
-    mirrors = []
     return method
 
 
