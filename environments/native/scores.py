@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import overload
+from numba.extending import overload, register_jitable
 
 from .complaints import Refusal
 from .decorators import kernel
@@ -18,7 +18,7 @@ def score_row(scores: Any) -> np.ndarray:
     row = np.asarray(scores)
     if row.ndim != 1 or row.dtype.kind not in "biuf":
         raise TypeError(_NO_ROW)
-    return _without_nan(np.ascontiguousarray(row, row.dtype if row.dtype == np.float32 else float))
+    return _without_nan(np.ascontiguousarray(row, None if row.dtype.char in "fd" else float))
 
 
 @overload(score_row, jit_options={"forceinline": True}, strict=False)
@@ -38,11 +38,16 @@ def _score_row(scores: Any) -> Any:
     return lambda scores: scores  # A built-in policy's, which holds no NaN.
 
 
-@kernel
+@register_jitable(forceinline=True)
 def _without_nan(row: np.ndarray) -> np.ndarray:
+    _refuse_nan(row)  # A kernel is slow to hand an array back to Python.
+    return row
+
+
+@kernel
+def _refuse_nan(row: np.ndarray) -> None:
     has_nan = False
     for index in range(len(row)):
         has_nan |= row[index] != row[index]
     if has_nan:
         raise ValueError("a score is NaN, as 0 / 0 gives; score an untried ad as np.inf")
-    return row

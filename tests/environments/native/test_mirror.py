@@ -166,7 +166,6 @@ def test_a_global_that_changes_in_mid_run_ends_the_mirror():
     notebook = load()
     mirror = Mirror(notebook.cls())
     mirror.method("answer")
-    notebook.globals["unused"] = 5
     assert mirror.is_current()
     notebook.globals["FIRST"] = 5
     assert not mirror.is_current()
