@@ -8,6 +8,7 @@ from scipy import stats
 from support import graph_of, in_python, simulate, totals
 
 from adcascade.environments import Setting, Simulation
+from adcascade.environments.native import is_compiled
 from adcascade.policies import POLICIES, Exp3Set, Random
 
 
@@ -132,9 +133,7 @@ def test_its_estimates_are_rates_in_the_order_of_the_ads(kind):
 
 def test_it_states_its_memory(kind):
     def held(thing, seen):
-        if id(thing) in seen or not (
-            isinstance(thing, np.ndarray) or hasattr(thing, "_check_bounds")
-        ):
+        if id(thing) in seen or not (isinstance(thing, np.ndarray) or is_compiled(type(thing))):
             return 0
         seen.add(id(thing))
         if isinstance(thing, np.ndarray):
