@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 import numpy as np
 from scipy import sparse
 
+from .support.columns import Column
 from .support.errors import InputError, repeated
+from .ties import Ties, graph_attributes, read_ties
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -52,22 +54,32 @@ class Network:
     influencers: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     self_loops_dropped: int = 0
     repeats_dropped: int = 0
+    non_ties_dropped: int = 0
 
     @classmethod
     def from_edges(
-        cls, ids: Sequence[str], first: np.ndarray, second: np.ndarray, edges: Direction
+        cls,
+        ids: Sequence[str],
+        first: np.ndarray,
+        second: np.ndarray,
+        edges: Direction,
+        *,
+        ties: Ties | None = None,
     ) -> Network:
-        """Build from pairs of user numbers, dropping and counting self-loops and repeats."""
+        """Build from pairs of user numbers, dropping and counting self-loops, non-ties, repeats."""
         if edges not in get_args(Direction):
             raise InputError(f"edges = {edges!r} is not a direction; {ASK_DIRECTION}")
         if not len(ids):
             raise InputError("the network has no users; give at least one")
-        distinct = first != second
-        first, second = first[distinct], second[distinct]
         if edges == "follows":
             first, second = second, first
         elif edges == "mutual":
             first, second = np.minimum(first, second), np.maximum(first, second)
+        kept = first != second
+        loops = len(kept) - int(kept.sum())
+        if ties and ties.signs is not None:
+            kept &= ~ties.find_absent(first, second)
+        first, second = first[kept], second[kept]
         links = sparse.csr_array((np.ones(len(first), bool), (first, second)), (len(ids),) * 2)
         repeats = len(first) - links.nnz
         if edges == "mutual":
@@ -77,17 +89,23 @@ class Network:
             ids,
             links.indptr.astype(np.int64),
             links.indices.astype(np.int32),
-            self_loops_dropped=len(distinct) - len(first),
+            self_loops_dropped=loops,
             repeats_dropped=repeats,
+            non_ties_dropped=len(kept) - loops - len(first),
         )
 
     @classmethod
     def from_networkx(
-        cls, graph: nx.Graph, edges: Direction | None = None, names: Mapping[Any, str] | None = None
+        cls,
+        graph: nx.Graph,
+        edges: Direction | None = None,
+        names: Mapping[Any, str] | None = None,
+        weight: Column | None = None,
     ) -> Network:
         """Convert any networkx graph. A directed one needs `edges`.
 
         `names` gives each node's id, in the order of the users. By default both are the graph's.
+        `weight` names the attribute of the weights, or is "none".
         """
         if not graph.is_directed():
             if edges not in (None, "mutual"):
@@ -103,8 +121,18 @@ class Network:
         if (twice := repeated(ids)) is not None:
             raise InputError(f"two nodes are both written {twice!r}; rename one")
         number = {node: user for user, node in enumerate(names)}
-        ends = np.fromiter((number[end] for edge in graph.edges() for end in edge), np.int32)
-        return cls.from_edges(ids, ends[0::2], ends[1::2], edges)
+        keys: set[Any] = set()
+
+        def walk() -> Iterator[int]:
+            for first, second, data in graph.edges(data=True):
+                if data:
+                    keys.update(data)
+                yield number[first]
+                yield number[second]
+
+        ends = np.fromiter(walk(), np.int32)
+        ties = read_ties(graph_attributes(graph, keys, names.__getitem__), weight)
+        return cls.from_edges(ids, ends[0::2], ends[1::2], edges, ties=ties)
 
     def to_networkx(self) -> nx.DiGraph:
         """A directed graph of ids, with an edge from each user to each of their followers."""

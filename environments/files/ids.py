@@ -8,14 +8,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..network import id_order
+from ..support.cells import matches
 from ..support.errors import InputError
-from .lines import matches
 from .table import Table
 
 _NOT_IDS = {
     "^$": "an id is missing; fill it in or remove the row",
     r"[\x00-\x08\n-\x1f]": "the id {!r} holds a line break or control character; remove it",
     r"^\d[.,]\d+E\+[1-9]\d$": "a spreadsheet rounded the id {!r}; export the ids again as text",
+    r"^\d\.\d+e\+(1[5-9]|[2-9]\d)$": "the id {!r} was rounded as a float; export the ids as text",
     r"^#(N/A|REF!|VALUE!|NAME\?|DIV/0!)$": "{!r} is a spreadsheet's error; correct the cell",
 }
 
@@ -43,7 +44,10 @@ def number_ids(table: Table, columns: Sequence[int]) -> tuple[pa.Array, np.ndarr
     ids, places = sort_ids(canonical(encoded.chunks[-1].dictionary.to_pylist()))
     numbers = np.concatenate([places[np.asarray(chunk.indices)] for chunk in encoded.chunks])
     numbers = numbers.reshape(len(columns), -1)
-    for pattern, problem in _NOT_IDS.items():
+    problems = dict(_NOT_IDS)
+    if matches(ids, r"^\d+$").any():  # pandas writes 7 in one column and 7.0 in another
+        problems[r"^\d+[.,]0+$"] = "{!r} stands among ids like 7; write both as whole numbers"
+    for pattern, problem in problems.items():
         if (wrong := matches(ids, pattern)).any():
             row, column = np.argwhere(wrong[numbers].T)[0]
             name = ids[numbers[column, row]].as_py()[:60]

@@ -6,7 +6,10 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import pyarrow.compute as pc
+
 from ..support.errors import InputError
+from .limits import MOST_COLUMNS
 from .lines import COMMENT, MARKS, REMARK
 
 HeaderTest = Callable[[list[str]], bool]
@@ -28,24 +31,30 @@ class Layout:
 
 def split(line: str, separator: str) -> list[str]:
     if separator == " ":
-        line = re.sub(REMARK, "", line).replace("\t", " ").strip()
-    line = line[: csv.field_size_limit()].replace("\n", " ")
-    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        line = pc.replace_substring_regex(line, REMARK, "").as_py().replace("\t", " ").strip()
+    try:
+        cells = next(
+            csv.reader([line.replace("\n", " ")], delimiter=separator, skipinitialspace=True)
+        )
+    except csv.Error:  # a very long value, which with another separator may be many
+        return [line]
+    if len(cells) > MOST_COLUMNS:
+        raise InputError(f"a line has over {MOST_COLUMNS:,} values; put each row on its own")
     return [cell.strip() for cell in cells] or [""]
 
 
-def find_layout(top: dict[int, str], is_header: HeaderTest) -> Layout:
+def find_layout(top: dict[int, str], is_header: HeaderTest, separator: str | None) -> Layout:
     """The layout shown by `top`, the first lines that are not blank, by their numbers."""
     lines = {number: line for number, line in top.items() if not re.match(COMMENT, line)}
     if not lines:
         raise InputError("the file has no rows; export or download it again")
-    separator = _find_separator(list(lines.values()), is_header)
+    separator = separator or _find_separator(list(lines.values()), is_header)
     rows = {number: split(line, separator) for number, line in lines.items()}
     widths = Counter(len(row) for row in rows.values() if _filled(row) > 1)
     if not widths:
         raise InputError(
             f"line {min(rows)} has only one value; a row needs two or more, "
-            "separated by commas, semicolons, tabs or spaces"
+            "so set separator to what stands between them"
         )
     width = widths.most_common(1)[0][0]
 
@@ -94,6 +103,7 @@ def _find_separator(lines: list[str], is_header: HeaderTest) -> str:
 def _first_row(rows: dict[int, list[str]], width: int) -> int:
     """The first line that is as wide as the table. "#note here" above numbers is a comment."""
     fitting = [n for n, row in rows.items() if len(row) == width and _filled(row) > 1]
+    fitting = [n for n in fitting if any(rows[n][:2])] or fitting  # NodeXL groups its columns
     plain = [n for n in fitting if not rows[n][0].startswith(MARKS)]
     if plain and all(rows[n][0].isdigit() for n in plain):
         return next(n for n in fitting if n == plain[0] or rows[n][1].isdigit())
@@ -118,12 +128,12 @@ def _check_titles(
         if number >= start or row[0].startswith(MARKS) or row[0].endswith(":"):
             continue
         set_apart = any(later not in top for later in range(number, start))
-        unlike_a_row = among_numbers or (has_header and _filled(row) != width)
+        unlike_a_row = among_numbers or not any(row[:2]) or (has_header and _filled(row) != width)
         has_ids = row[0].isdigit() or re.search(_ENDS_IN_IDS, top[number])
         if has_ids or not (set_apart or unlike_a_row):
             raise InputError(
                 f"line {number} does not fit the table that starts on line {start}; "
-                'correct it, or put "# " before it if it is a title'
+                f"correct it, or set skip = {number} if it is no row"
             )
 
 

@@ -1,19 +1,32 @@
 """Read a follower network from a file of any supported format."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..network import Direction, Network
+from ..support.columns import Column
 from ..support.errors import InputError
 from .edge_list import read_edge_list
-from .graph_formats import GRAPH_FORMATS, read_graph
+from .formats.matrix_market import read_matrix_market
 from .opening import format_of, reading
+from .options import Options
 
+_GRAPHS = {".graphml": "GraphML", ".gexf": "GEXF", ".gml": "GML", ".json": "node-link JSON"}
+_GRAPHS |= {".net": "Pajek", ".paj": "Pajek", ".pajek": "Pajek"}
 # Some of their lines would pass for edges.
-_OTHER_FORMATS = {".mtx", ".net", ".adjlist", ".dot", ".gv", ".gdf", ".json", ".jsonl", ".xml"}
+_OTHER_FORMATS = {".adjlist", ".adj", ".dot", ".gv", ".gdf", ".dl", ".metis", ".jsonl", ".xml"}
 
 
-def read_network(path: Path, edges: Direction | None = None) -> Network:
-    """Read an edge list (text or Parquet), GraphML, GEXF or GML, gzipped or not.
+def read_network(
+    path: Path,
+    edges: Direction | None = None,
+    *,
+    columns: Sequence[Column] | None = None,
+    separator: str | None = None,
+    skip: int | None = None,
+    weight: Column | None = None,
+) -> Network:
+    """Read an edge list or a graph file, packed or not.
 
     Parameters
     ----------
@@ -21,18 +34,28 @@ def read_network(path: Path, edges: Direction | None = None) -> Network:
         The file. Its extension tells the format, and an unknown one means a text edge list.
     edges
         What an edge "a b" means. It may be left out if the file says so, and must then agree.
+    columns
+        The columns of a and b, by name or by position from 1.
+    separator, skip
+        What stands between the values of a text file, and how many lines to pass over first.
+    weight
+        The column or attribute of the weights, or "none".
 
     Returns
     -------
     Network
         Without influencers. Users are in `id_order`, whatever the order of the rows.
     """
-    path = Path(path)
+    path, options = Path(path), Options(columns, separator, skip)
     with reading(path):
-        if format_of(path) in _OTHER_FORMATS:
-            raise InputError(
-                f"{format_of(path)} files are not read; "
-                "export an edge list (.csv), or a .graphml, .gexf or .gml file"
-            )
-        read = read_graph if format_of(path) in GRAPH_FORMATS else read_edge_list
-        return read(path, edges)
+        if (suffix := format_of(path)) in _OTHER_FORMATS:
+            raise InputError(f"{suffix} files are not read; export an edge list (.csv) or .graphml")
+        if suffix == ".mtx":
+            options.allow_only("Matrix Market")
+            return read_matrix_market(path, edges, weight)
+        if suffix in _GRAPHS:
+            from .formats.graphs import read_graph  # networkx is slow to import
+
+            options.allow_only(_GRAPHS[suffix])
+            return read_graph(path, _GRAPHS[suffix], edges, weight)
+        return read_edge_list(path, edges, options, weight)

@@ -1,6 +1,8 @@
 """A user's own click rates, ready to be matched to a network."""
 
 import hashlib
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..support.errors import InputError
+from ..support.errors import InputError, repeated
 from .ids import canonical
 
 
@@ -25,12 +27,15 @@ class RateTable:
         The id of each row, or None if the rows are in the network's order.
     rates
         Users by ads, with NaN where the table gives none.
+    row_counts
+        How many rows of the source each user has.
     """
 
     source: str
     ads: tuple[str, ...]
     users: pa.Array | None = field(repr=False)
     rates: np.ndarray = field(repr=False)
+    row_counts: np.ndarray = field(repr=False)
 
     def for_users(self, ids: Sequence[str], fill: float | None = None) -> np.ndarray:
         """A new array of the rates of these users, with `fill` where the table has none."""
@@ -41,6 +46,7 @@ class RateTable:
         rates[rows < 0] = np.nan
         missing = np.isnan(rates)
         if fill is not None:
+            self._refuse_near_misses(ids, rows, missing.any(axis=1))
             rates[missing] = fill
         elif missing.any():
             user, ad = divmod(int(missing.argmax()), len(self.ads))
@@ -51,6 +57,16 @@ class RateTable:
             )
         return rates
 
+    def matching(self, ids: Sequence[str]) -> dict[str, int]:
+        """How many of these users' rates the table lacks, and how many of its rows are others'."""
+        rows = self._rows_of(ids)
+        rows = rows[rows >= 0]
+        given = (~np.isnan(self.rates)).sum(axis=1)[rows].sum()
+        return {
+            "rates_filled": len(ids) * len(self.ads) - int(given),
+            "rows_unmatched": int(np.delete(self.row_counts, rows).sum()),
+        }
+
     @cached_property
     def digest(self) -> str:
         """A hash of the users, ads and rates, however the file wrote them."""
@@ -58,6 +74,25 @@ class RateTable:
         content = hashlib.sha256(ascii((self.ads, users)).encode())
         content.update(self.rates.data)
         return content.hexdigest()
+
+    def _refuse_near_misses(self, ids: Sequence[str], rows: np.ndarray, filled: np.ndarray) -> None:
+        """A fill must not stand in for a rate that the table has under another spelling."""
+        if self.users is None or not filled.any():
+            return
+        unmatched = self.users.take(np.delete(np.arange(len(self.users)), rows[rows >= 0]))
+        strangers = {_loosely(name): name for name in unmatched.to_pylist()}
+        for user in np.flatnonzero(filled).tolist() if strangers else ():
+            if other := strangers.get(_loosely(ids[user])):
+                raise InputError(
+                    f"{self.source}: {other!r} matches nobody, while the network's {ids[user]!r} "
+                    "would get the fill; write the two alike"
+                )
+        if twice := repeated(ad.casefold() for ad in self.ads):
+            first, second, *_ = (ad for ad in self.ads if ad.casefold() == twice)
+            raise InputError(
+                f"{self.source}: {first!r} and {second!r} would be two ads, with the fill in "
+                "their gaps; write the two alike"
+            )
 
     def _rows_of(self, ids: Sequence[str]) -> np.ndarray:
         """Each user's row, or -1."""
@@ -69,3 +104,9 @@ class RateTable:
                 "give a row for each user, in the network's order"
             )
         return np.arange(len(ids))
+
+
+def _loosely(name: str) -> str:
+    """An id without its letter case, or the zeros that spreadsheets add and take away."""
+    number = re.fullmatch(r"(\d+)(\.0+)?", name)
+    return number[1].lstrip("0") if number else unicodedata.normalize("NFKC", name).casefold()

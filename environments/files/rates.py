@@ -2,54 +2,80 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..support.cells import as_numbers
+from ..support.columns import Column
 from ..support.errors import InputError
+from .formats.parquet import PARQUET, read_parquet
 from .ids import number_ids
-from .opening import format_of, reading
-from .rate_cells import read_rates
+from .limits import check_room
+from .opening import format_of, parsing, reading
+from .options import Options
 from .rate_columns import Long, find_columns, is_header, user_column
 from .rate_table import RateTable
-from .table import PARQUET, Table, read_parquet
+from .table import Table
 from .text_table import read_text_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def read_rate_table(source: Path | pd.DataFrame | np.ndarray) -> RateTable:
+def read_rate_table(
+    source: Path | pd.DataFrame | np.ndarray,
+    *,
+    columns: Sequence[Column] | None = None,
+    separator: str | None = None,
+    skip: int | None = None,
+) -> RateTable:
     """Read click rates, long (user, ad, rate) or wide (a row per user, a column per ad).
 
     Parameters
     ----------
     source
-        A text or Parquet file; a DataFrame with its users in a column or its index; or an array
-        with a row per user, in the network's order.
+        A text, Excel or Parquet file; a DataFrame with its users in a column or its index; or an
+        array with a row per user, in the network's order.
+    columns
+        The user, the ad and the rate, or the user and each ad, by name or by position from 1.
+    separator, skip
+        What stands between the values of a text file, and how many lines to pass over first.
     """
+    options = Options(columns, separator, skip)
     if isinstance(source, str | PathLike):
         path = Path(source)
         with reading(path):
             if format_of(path) in PARQUET:
-                return _from_table(_with_users(read_parquet(path).to_pandas()), str(path))
-            return _from_table(read_text_table(path, is_header), str(path))
+                with parsing("Parquet"):
+                    frame = read_parquet(path, options).to_pandas(use_threads=False)
+                table = _with_users(frame, options)
+            else:
+                table = read_text_table(path, options, is_header, "rates")
+            return _from_table(table, options, str(path))
     import pandas as pd
 
     name = "the table of rates"
     try:
         if isinstance(source, pd.DataFrame):
-            return _from_table(_with_users(source), name)
+            options.allow_only("a DataFrame", "columns")
+            return _from_table(_with_users(source, options), options, name)
+        options.allow_only("an array")
         return _from_array(source, name)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 
 
-def _with_users(frame: pd.DataFrame) -> Table:
+def _with_users(frame: pd.DataFrame, options: Options) -> Table:
     """The frame's columns, led by its index unless one of them already holds the users."""
-    if user_column([str(name) for name in frame.columns]) is None:
+    if options.columns:  # positions count the frame's own columns, so its index comes last
+        levels = [n for n, name in enumerate(frame.index.names) if name not in frame.columns]
+        frame = frame.reset_index(levels)
+        frame = frame.iloc[:, np.roll(np.arange(frame.shape[1]), -len(levels))]
+    elif user_column([str(name) for name in frame.columns]) is None:
         if frame.index.nlevels == 1 and frame.index.name is None:
             frame = frame.rename_axis("user")
         frame = frame.reset_index(allow_duplicates=True)
@@ -72,11 +98,13 @@ def _from_array(array: np.ndarray, name: str) -> RateTable:
         raise InputError(
             f"{rates[user, ad]} at [{user}, {ad}] is not a click rate; give a number from 0 to 1"
         )
-    return RateTable(name, tuple(map(str, range(rates.shape[1]))), None, rates)
+    return RateTable(
+        name, tuple(map(str, range(rates.shape[1]))), None, rates, np.ones(len(rates), int)
+    )
 
 
-def _from_table(table: Table, name: str) -> RateTable:
-    table, columns = find_columns(table)
+def _from_table(table: Table, options: Options, name: str) -> RateTable:
+    table, columns = find_columns(table, options)
     users, (user_of_row,) = number_ids(table, [columns.user])
     if isinstance(columns, Long):
         ad_ids, (ad_of_row,) = number_ids(table, [columns.ad])
@@ -89,9 +117,10 @@ def _from_table(table: Table, name: str) -> RateTable:
             (place, np.broadcast_to(ad, user_of_row.shape)) for ad, place in enumerate(columns.ads)
         ]
 
+    check_room(8 * len(users) * len(ads))
     rates = np.full((len(users), len(ads)), np.nan)
     for place, ad_of_row in parts:
-        values = read_rates(table, place)
+        values = _read_rates(table, place)
         given = ~np.isnan(values)
         rates[user_of_row[given], ad_of_row[given]] = values[given]
         # Of two rates for one cell only one was stored, and the other now differs from it.
@@ -105,4 +134,17 @@ def _from_table(table: Table, name: str) -> RateTable:
                 f"user {users[user].as_py()!r} and ad {ads[ad]!r} have the rate {values[row]} on "
                 f"{table.where(row)} and {values[other]} on {table.where(other)}; keep one"
             )
-    return RateTable(name, ads, users, rates)
+    return RateTable(name, ads, users, rates, np.bincount(user_of_row))
+
+
+def _read_rates(table: Table, place: int) -> np.ndarray:
+    """The column's rates, with NaN for an empty cell."""
+    name, column = table.header[place] if table.header else "rate", table.columns[place]
+    rates = as_numbers(column, name)
+    if (wrong := (rates < 0) | (rates > 1)).any():
+        row = int(wrong.argmax())
+        raise InputError(
+            f"{table.where(row)}: {column[row].as_py()!r:.60} in column {name!r} "
+            "is not a click rate; write a number from 0 to 1, or a percentage such as 1.5%"
+        )
+    return rates + 0.0  # makes -0.0 hash like 0.0

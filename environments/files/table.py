@@ -5,20 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
-from ..support.errors import InputError
-from .lines import matches
-from .opening import one_line, open_bytes
+from ..support.cells import as_numbers, as_text, matches
+from ..support.columns import Column, find_column
+from ..support.errors import InputError, repeated
 
 if TYPE_CHECKING:
     import pandas as pd
 
-PARQUET = {".parquet", ".pq"}
+_DATE = r"^\s*(\d{4}[-/]\d\d?([-/T ]|$)|\d\d?[-/. ]\w+[-/. ]\d\d|\w+ \d\d?, \d{4}|\d\d?:\d\d)"
+NO_VALUE = r"(?i)^\s*(n/?a|nan|null|none|\\N|[-?])\s*$"
 _FILLER_WORDS = {"id", "ids", "uid", "userid", "name", "username", "screen", "handle", "index"}
 _FILLER_WORDS |= {"user", "users", "node", "vertex", "account", "person", "member", "customer"}
 
@@ -37,6 +37,10 @@ def names_users(name: str) -> bool:
     return bool(words(name)) and not gist(name)
 
 
+def row_name(lines: np.ndarray | None, row: int | np.integer) -> str:
+    return f"row {row + 1}" if lines is None else f"line {lines[row]}"
+
+
 @dataclass(frozen=True)
 class Table:
     header: list[str] | None
@@ -45,6 +49,7 @@ class Table:
     preamble: Sequence[str] = ()  # the comments and titles above the rows
     separator: str | None = None
     marked_lines: Sequence[int] = ()  # rows that start with a bare # or %, as comments do
+    dicts: pa.ChunkedArray | None = None  # the {...} with which networkx ends a row
 
     def __post_init__(self) -> None:
         if not self.columns or not len(self.columns[0]):
@@ -59,15 +64,41 @@ class Table:
             columns.append(pa.chunked_array(pa.array(cells, from_pandas=True)))
         return cls([str(name).strip() for name in frame.columns], columns)
 
+    @property
+    def is_konect(self) -> bool:
+        """Whether a comment vouches that the rows are "a b weight time"."""
+        return any(re.match(r"%\s*a?sym\b", line) for line in self.preamble)
+
     def where(self, row: int | np.integer) -> str:
-        return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
+        return row_name(self.lines, row)
+
+    def places(self, columns: Sequence[Column]) -> list[int]:
+        places = [find_column(self.header or [""] * len(self.columns), name) for name in columns]
+        if (twice := repeated(places)) is not None:
+            raise InputError(f"columns gives column {twice + 1} twice; list each once")
+        return places
 
     def has(self, place: int, pattern: str) -> bool:
         """Whether any cell of a column matches."""
+        return bool(matches(as_text(self.columns[place]), pattern).any())
+
+    def kind(self, place: int) -> str:
+        """What most of a column's cells are: empty, time, text, whole or fraction."""
         column = self.columns[place]
-        return not pa.types.is_nested(column.type) and bool(
-            matches(column.cast(pa.string()), pattern).any()
-        )
+        cells = as_text(column[:: len(column) // 1000 + 1])
+        cells = cells.filter(matches(cells, r"\S"))
+        if not len(cells):
+            return "empty"
+        numbers = as_numbers(cells)
+        numbers = numbers[np.isfinite(numbers)]
+        if not len(numbers) or 2 * len(numbers) < (~matches(cells, NO_VALUE)).sum():
+            return "time" if matches(cells, _DATE).mean() > 0.5 else "text"
+        years, days = (1900, 2100), (19_000_101, 21_001_231)
+        since_1970 = [(3e8 * unit, 3e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
+        for low, high in (years, days, *since_1970):
+            if np.mean((numbers >= low) & (numbers <= high)) > 0.5:
+                return "time"
+        return "fraction" if (numbers % 1).any() else "whole"
 
     def first_row(self) -> list[str]:
         return [column[0].as_py().strip() for column in self.columns]
@@ -75,16 +106,6 @@ class Table:
     def with_first_row_as_header(self) -> Table:
         assert self.lines is not None
         columns = [column[1:] for column in self.columns]
-        return replace(self, header=self.first_row(), columns=columns, lines=self.lines[1:])
-
-
-def read_parquet(path: Path) -> pa.Table:
-    from pyarrow import parquet
-
-    with open_bytes(path) as file:
-        try:
-            return parquet.ParquetFile(file).read()
-        except (pa.ArrowException, OSError) as error:
-            raise InputError(
-                f"this is not whole Parquet ({one_line(error)}); export it again"
-            ) from None
+        dicts = self.dicts and self.dicts[1:]
+        header = self.first_row()
+        return replace(self, header=header, columns=columns, lines=self.lines[1:], dicts=dicts)

@@ -1,50 +1,82 @@
 """Read separated text into a table. No row is padded, shifted or passed over."""
 
-from contextlib import closing
+import re
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from ..support.cells import matches
 from ..support.errors import InputError
+from .formats.workbook import WORKBOOKS, sheet_as_text
 from .layout import HeaderTest, Layout, find_layout, split
-from .lines import COMMENT, MARKS, REMARK, matches, numbered_lines
+from .limits import MOST_COMMENTS_ON_TOP, ROW_BYTES, check_room
+from .lines import COMMENT, MARKS, REMARK, numbered_lines
+from .opening import format_of, open_text
+from .options import Options
 from .table import Table
 
-_ROWS_TO_STUDY = 100
+_ROWS_TO_STUDY, _LONG_ROWS_TO_STUDY = 100, 5
 
 
-def read_text_table(path: Path, is_header: HeaderTest) -> Table:
-    with closing(numbered_lines(path)) as blocks:
-        studied, top = [], dict[int, str]()
-        for lines, numbers in blocks:
-            studied.append((lines, numbers))
-            rows = np.flatnonzero(~matches(lines, COMMENT))
-            end = rows[_ROWS_TO_STUDY] if len(rows) > _ROWS_TO_STUDY else len(lines)
-            top.update(zip(numbers[:end].tolist(), lines[:end].to_pylist(), strict=True))
-            if end < len(lines):
-                break
-        layout = find_layout(top, is_header)
-        parts, marked = [], list[int]()
-        for lines, numbers in chain(studied, blocks):
-            wanted = (numbers >= layout.first_line) & ~matches(lines, _comment(layout.separator))
+def read_text_table(path: Path, options: Options, is_known: HeaderTest, sheet_name: str) -> Table:
+    """Read text or a workbook. Its header has the names of `columns`, or else `is_known` ones."""
+
+    def is_header(row: list[str]) -> bool:
+        named = options.names and options.names <= {cell.lstrip("#% ").casefold() for cell in row}
+        return bool(named) or is_known(row)
+
+    if format_of(path) in WORKBOOKS:
+        options.allow_only("a workbook", "columns", "skip")
+        return _read(sheet_as_text(path, sheet_name), replace(options, separator="\t"), is_header)
+    with open_text(path) as file:
+        return _read(file, options, is_header)
+
+
+def _read(file: IO[str], options: Options, is_header: HeaderTest) -> Table:
+    blocks = numbered_lines(file, options.skip or 0)
+    studied, top, rows_seen = [], dict[int, str](), 0
+    for lines, numbers, dicts in blocks:
+        studied.append((lines, numbers, dicts))
+        rows = np.flatnonzero(~matches(lines, COMMENT))
+        enough = _ROWS_TO_STUDY if lines.nbytes < 10_000 * len(lines) else _LONG_ROWS_TO_STUDY
+        end = rows[enough] if len(rows) > enough else len(lines)
+        if len(top) + end > MOST_COMMENTS_ON_TOP:
+            raise InputError(f"over {MOST_COMMENTS_ON_TOP:,} lines are comments; set skip")
+        top.update(zip(numbers[:end].tolist(), lines[:end].to_pylist(), strict=True))
+        if (rows_seen := rows_seen + len(rows)) > enough:
+            break
+    layout = find_layout(top, is_header, options.separator)
+    parts, marked, all_dicts, needed = [], list[int](), [], 0
+    for lines, numbers, dicts in chain(studied, blocks):
+        check_room(needed := needed + lines.nbytes + len(lines) * (ROW_BYTES + 4 * layout.width))
+        wanted = numbers >= layout.first_line
+        if (suspects := np.flatnonzero(matches(lines, r'^\s*"?[#%]'))).size:
+            wanted[suspects] &= ~matches(lines.take(suspects), _comment(layout.separator))
             marked += numbers[wanted & matches(lines, "^[#%]")].tolist()
-            if wanted.any():
-                parts += _parse(lines.filter(wanted), numbers[wanted], layout)
+        if wanted.any():
+            for cells, cited in _parse(lines.filter(wanted), numbers[wanted], layout):
+                parts.append((cells, cited))
+                all_dicts.append(dicts and dicts.take(np.searchsorted(numbers, cited)))
     if not parts:
         raise InputError("the table has no rows of data; export it again")
-    cells, line_numbers = zip(*parts, strict=True)
-    columns = pa.concat_tables(cells).columns
-    numbers = np.concatenate(line_numbers)
-    return Table(layout.header, columns, numbers, layout.preamble, layout.separator, marked)
+    tables, line_numbers = zip(*parts, strict=True)
+    columns, numbers = pa.concat_tables(tables).columns, np.concatenate(line_numbers)
+    table = Table(layout.header, columns, numbers, layout.preamble, layout.separator, marked)
+    if not any(all_dicts):
+        return table
+    chunks = [d or pa.nulls(len(t), pa.string()) for d, t in zip(all_dicts, tables, strict=True)]
+    return replace(table, dicts=pc.fill_null(pa.chunked_array(chunks), ""))
 
 
 def _comment(separator: str) -> str:
     """Any comment, and "#note,," as a spreadsheet pads it to the width of the table."""
-    return rf"{COMMENT}|^[#%][^{separator}]*[{separator}]*$"
+    return rf"{COMMENT}|^[#%][^{re.escape(separator)}]*[{re.escape(separator)}]*$"
 
 
 def _parse(
@@ -77,16 +109,16 @@ def _parse(
         for row in misfits
         if (mend := _mend(lines[row].as_py(), numbers[row], layout))
     }
-    return [
-        (cells, np.delete(numbers, misfits)),
-        (pa.Table.from_pylist(list(mended.values()), schema), np.array(list(mended), int)),
-    ]
+    parts = [(cells, np.delete(numbers, misfits))]
+    if mended:
+        parts.append((pa.Table.from_pylist(list(mended.values()), schema), np.array(list(mended))))
+    return parts
 
 
 def _tidy(lines: pa.Array, separator: str) -> pa.Array:
     """Remove the spacing and remarks that people add and PyArrow would take for cells."""
     if separator != " ":
-        rules = [(' "', rf'([{separator}]) +("[^"])', r"\1\2")]
+        rules = [(' "', rf'([{re.escape(separator)}]) +("[^"])', r"\1\2")]
     else:
         rules = [
             (r"\s#\s", REMARK, ""),

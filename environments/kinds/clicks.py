@@ -25,6 +25,10 @@ class ClickKind(Spec):
         """The ads, where the rates bring their own."""
         return None
 
+    def matching(self, network: Network) -> dict[str, int]:
+        """How well a table of rates fits the network: `rates_filled` and `rows_unmatched`."""
+        return {}
+
     def key(self, episode_key: int) -> int:
         return episode_key if self.seed is None else Keys.of(self.seed, 0).rates
 
@@ -100,9 +104,10 @@ class Smooth(_Ranged):
 class _Tabled(ClickKind):
     is_users_own = True
     fill: Share | None = None
+    columns: list[Any] | None = None
     _table: Any
 
-    def load(self, inputs: Inputs, read: Callable[[Any], Any]) -> Any:
+    def load(self, inputs: Inputs, read: Callable[..., Any]) -> Any:
         raise NotImplementedError
 
     @model_validator(mode="after")
@@ -120,6 +125,9 @@ class _Tabled(ClickKind):
     def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
         return self._table.for_users(network.ids, self.fill)
 
+    def matching(self, network: Network) -> dict[str, int]:
+        return self._table.matching(network.ids)
+
     def identity(self) -> Any:
         return self._table.digest, self.fill
 
@@ -127,19 +135,23 @@ class _Tabled(ClickKind):
 class RateFile(_Tabled):
     kind: Literal["file"] = "file"
     path: Text
+    separator: str | None = None
+    skip: int | None = None
 
-    def load(self, inputs: Inputs, read: Callable[[Any], Any]) -> Any:
+    def load(self, inputs: Inputs, read: Callable[..., Any]) -> Any:
         path = inputs.path(self.path)
-        return inputs.once(("rates", path), lambda: read(path))
+        options = {"columns": self.columns, "separator": self.separator, "skip": self.skip}
+        return inputs.once(("rates", path, repr(options)), lambda: read(path, **options))
 
 
 class GivenRates(_Tabled):
     kind: Literal["table"] = "table"
     table: Any
 
-    def load(self, inputs: Inputs, read: Callable[[Any], Any]) -> Any:
+    def load(self, inputs: Inputs, read: Callable[..., Any]) -> Any:
         table = np.array(self.table) if isinstance(self.table, list) else self.table
-        return inputs.once(("rates", id(self.table)), lambda: (self.table, read(table)))[1]
+        key = ("rates", id(self.table), repr(self.columns))
+        return inputs.once(key, lambda: (self.table, read(table, columns=self.columns)))[1]
 
 
 class RateFunction(ClickKind, UserFunction):

@@ -10,6 +10,7 @@ from pydantic import Field, ValidationInfo, model_validator
 
 from ..network import Direction, Network
 from ..randomness import Keys
+from ..support.columns import Column
 from ..support.errors import InputError, suggest
 from ..support.inputs import Inputs
 from ..support.spec import AnyCase, Name, Seed, Share, Spec, Text, UserFunction, as_key, of_kind
@@ -99,12 +100,18 @@ class _Outside(NetworkKind):
 
     edges: Edges = None
     influencers: Influencers | None = None
+    weight: Column | None = None
 
     def adopt(self, graph: Any) -> Network:
         if not isinstance(graph, Network):
             if not hasattr(graph, "is_directed"):
                 raise InputError(f"expected a networkx graph, not {type(graph).__name__}")
-            graph = Network.from_networkx(graph, self.edges)
+            graph = Network.from_networkx(graph, self.edges, weight=self.weight)
+        elif self.weight is not None:
+            raise InputError("weight does not apply to a Network, which has its own; leave it out")
+        return self.with_roles(graph)
+
+    def with_roles(self, graph: Network) -> Network:
         if self.influencers is not None:
             return graph.with_influencers(self.influencers)
         return graph if len(graph.influencers) else graph.with_influencers(1)
@@ -168,7 +175,7 @@ class _Loaded(_Outside):
             inputs = info.context or Inputs()
             graph = self.load(inputs)
             key = (graph, str(self.influencers))
-            vars(self)["sample"] = inputs.once(key, lambda: self.adopt(graph))
+            vars(self)["sample"] = inputs.once(key, lambda: self.with_roles(graph))
         return self
 
     def identity(self) -> Any:
@@ -178,12 +185,17 @@ class _Loaded(_Outside):
 class NetworkFile(_Loaded):
     kind: Literal["file"] = "file"
     path: Text
+    columns: list[Any] | None = None
+    separator: str | None = None
+    skip: int | None = None
 
     def load(self, inputs: Inputs) -> Network:
         from ..files import read_network
 
         path = inputs.path(self.path)
-        return inputs.once((path, self.edges), lambda: read_network(path, self.edges))
+        keys = ("edges", "columns", "separator", "skip", "weight")
+        options = {key: getattr(self, key) for key in keys}
+        return inputs.once((path, repr(options)), lambda: read_network(path, **options))
 
 
 class GivenGraph(_Loaded):
@@ -191,7 +203,7 @@ class GivenGraph(_Loaded):
     graph: Any
 
     def load(self, inputs: Inputs) -> Network:
-        key = (id(self.graph), self.edges, str(self.influencers))
+        key = (id(self.graph), self.edges, self.weight, str(self.influencers))
         return inputs.once(key, lambda: (self.graph, self.adopt(self.graph)))[1]
 
 

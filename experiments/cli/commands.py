@@ -86,13 +86,29 @@ def inspect(
         str | None,
         Option(metavar="follows|influences|mutual", help='What a row "a b" says that a does to b.'),
     ] = None,
+    columns: Annotated[
+        str | None,
+        Option(metavar="A,B", help="The columns of a and b: names, or positions from 1."),
+    ] = None,
+    separator: Annotated[
+        str | None, Option(help='What stands between values: one sign, "tab" or "space".')
+    ] = None,
+    skip: Annotated[int | None, Option(help="The number of lines to pass over first.")] = None,
+    weight: Annotated[
+        str | None, Option(help='The column or attribute of the weights, or "none".')
+    ] = None,
     ads: Annotated[int, Option(help="The number of ads to estimate memory for.")] = 100,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Show what a network file holds, what was dropped, and the memory a run would need."""
-    from .inspection import inspect_network, print_inspection
+    from .inspection import as_column, inspect_network, print_inspection
 
-    facts = inspect_network(file, edges, ads)
+    table: dict[str, Any] = {"path": file, "edges": edges, "separator": separator, "skip": skip}
+    if columns is not None:
+        table["columns"] = [as_column(typed) for typed in columns.split(",")]
+    if weight is not None:
+        table["weight"] = as_column(weight)
+    facts = inspect_network(table, ads)
     if as_json:
         print(json.dumps(facts, indent=2))
     else:

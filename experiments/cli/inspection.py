@@ -1,6 +1,5 @@
 """`adcascade inspect`: what a network file holds, before any run."""
 
-from pathlib import Path
 from typing import Any
 
 from ...environments import Setting
@@ -11,8 +10,14 @@ from .terminal import print_table, say
 MOST_FOLLOWED = 10
 
 
-def inspect_network(path: Path, edges: str | None, ads: int) -> dict[str, Any]:
-    setting = Setting.of(ads=ads, network={"path": path, "edges": edges, "influencers": 0})
+def as_column(typed: str) -> str | int:
+    """On the command line, a number is a position."""
+    return int(typed) if typed.strip().isdecimal() else typed.strip()
+
+
+def inspect_network(table: dict[str, Any], ads: int) -> dict[str, Any]:
+    """The facts about the file that a `[network]` table names."""
+    setting = Setting.of(ads=ads, network=table | {"influencers": 0})
     read = setting.network.sample
     network = read.with_influencers(min(MOST_FOLLOWED, read.users))
     return {
@@ -21,6 +26,7 @@ def inspect_network(path: Path, edges: str | None, ads: int) -> dict[str, Any]:
         "most_followers": int(network.follower_counts.max()),
         "self_loops_dropped": network.self_loops_dropped,
         "repeats_dropped": network.repeats_dropped,
+        "non_ties_dropped": network.non_ties_dropped,
         "most_followed": [
             {"id": network.ids[user], "followers": int(network.follower_counts[user])}
             for user in network.influencers
@@ -35,7 +41,10 @@ def print_inspection(facts: dict[str, Any]) -> None:
     top = facts["most_followed"]
     say(f"Read {facts['users']:,} users and {facts['edges']:,} follow relations.")
     loops, repeats = facts["self_loops_dropped"], facts["repeats_dropped"]
-    say(f"Dropped {loops:,} self-loops and {repeats:,} repeated edges.\n")
+    say(f"Dropped {loops:,} self-loops and {repeats:,} repeated edges.")
+    if non_ties := facts["non_ties_dropped"]:
+        say(f"Dropped {non_ties:,} edges that are removed, or have a weight or sign of 0 or below.")
+    say("")
     rows = [(user["id"], f"{user['followers']:,}") for user in top]
     print_table("Most followed", ["user", "followers"], rows, text=1)
     say(f"As influencers, these {len(top)} would reach {facts['share_reached']:.0%} of users.")

@@ -1,5 +1,6 @@
 """What the command line prints. Users' text is never read as markup."""
 
+import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -82,6 +83,8 @@ def _printable(text: str) -> str:
 
 def _console(error: bool = False) -> Console:
     console = Console(stderr=error, markup=False, highlight=False, emoji=False)
+    if isinstance(console.file, io.TextIOWrapper):  # cp1252 cannot write every id
+        console.file.reconfigure(errors="backslashreplace")
     if not console.is_terminal:
         console.width = 200
     return console

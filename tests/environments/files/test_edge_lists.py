@@ -11,23 +11,10 @@ from adcascade.environments.files import lines, read_network
 from adcascade.environments.network import id_order
 from adcascade.environments.support.errors import InputError
 
+from .forms import follows
+
 NUMBERS = {("1", "2"), ("2", "10"), ("3", "2")}
 NAMES = {("ann", "bob"), ("bob", "cy")}
-
-
-def follows(network):
-    """The (follower, followed) pairs."""
-    return {(follower, followed) for followed, follower in network.to_networkx().edges}
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, edges=None, name="edges.csv"):
-        path = tmp_path / name
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_network(path, edges)
-
-    return read
 
 
 @pytest.mark.parametrize(
@@ -163,7 +150,7 @@ def test_parquet(read):
         ("1,2\n#N/A,3\n", "line 2: '#N/A' is a spreadsheet's error"),
         ("1,2\n1.23457E+18,3\n", "line 2: a spreadsheet rounded"),
         ("1,2.0\n2,3.0\n", "write both as whole numbers"),
-        ("who,whom\nann,bob\n", "line 1 .* may be a header or an edge"),
+        ("who,whom\nann,bob\n", "line 1 .* may be a header or a title, or an edge"),
         ("topic,who,whom\n1,2,3\n", "which two of the columns"),
         ("Source,Target,Type\n1,2,Directed\n2,3,Undirected\n", "line 3 is undirected and line 2"),
         ("0,1,0\n1,0,1\n0,0,0\n", "adjacency matrix"),
@@ -188,7 +175,7 @@ def test_rows_and_line_numbers_carry_across_blocks(read, monkeypatch):
         read(text + "7\n", "follows")
 
 
-ids = st.text("ab07é#%,;| \"'", min_size=1, max_size=4).map(lambda name: f"x{name}".strip())
+ids = st.text("ab07é#%,;| \"'", min_size=1, max_size=4).map(lambda name: f"x{name}x")
 
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)

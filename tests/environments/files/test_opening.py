@@ -1,3 +1,4 @@
+import bz2
 import gzip
 
 import pandas as pd
@@ -6,13 +7,21 @@ import pytest
 from adcascade.environments.files import read_network, read_rate_table
 from adcascade.environments.support.errors import InputError
 
+from .forms import zipped
+
 TEXT = "user,follows\nJosé,ann\n"
 BROKEN = {
     "empty.csv": (b"", "is empty"),
     "cut.csv.gz": (gzip.compress(TEXT.encode())[:-10], "cut short"),
-    "plain.csv.gz": (TEXT.encode(), "gzip data"),
-    "cut.parquet": (pd.DataFrame({"a": [1]}).to_parquet()[:-10], "not whole Parquet"),
-    "book.xlsx": (b"PK", "CSV UTF-8"),
+    "plain.csv.gz": (TEXT.encode(), "damaged"),
+    "cut.parquet": (pd.DataFrame({"a": [1]}).to_parquet()[:-10], "not valid Parquet"),
+    "book.xlsx": (b"PK", "not valid Excel"),
+    "book.xls": (b"x", "CSV UTF-8"),
+    "cut.csv.bz2": (bz2.compress(TEXT.encode())[:-10], "cut short"),
+    "plain.csv.bz2": (TEXT.encode(), "damaged"),
+    "plain.zip": (TEXT.encode(), "damaged"),
+    "two.zip": (zipped({"a.csv": TEXT, "b.csv": TEXT}), "2 data files ['a.csv', 'b.csv']"),
+    "nested.zip": (zipped({"a.zip": zipped({"a.csv": TEXT})}), "unpack"),
     "download.tar.gz": (gzip.compress(b"x"), "unpack"),
     "windows.csv": (TEXT.encode("cp1252"), "not UTF-8"),
     "unicode.txt": (TEXT.encode("utf-16"), "not UTF-8"),
@@ -43,5 +52,5 @@ def test_a_path_that_is_no_file(tmp_path, read):
 
 
 def test_a_format_whose_lines_would_pass_for_edges(tmp_path):
-    (tmp_path / "g.mtx").write_text("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 1\n")
-    assert ".mtx files are not read" in refusal(read_network, tmp_path / "g.mtx")
+    (tmp_path / "g.adjlist").write_text("1 2\n2 3\n")
+    assert ".adjlist files are not read" in refusal(read_network, tmp_path / "g.adjlist")

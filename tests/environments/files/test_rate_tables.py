@@ -1,9 +1,11 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from adcascade.environments import Setting
 from adcascade.environments.files import read_rate_table
 from adcascade.environments.support.errors import InputError
 
@@ -15,10 +17,10 @@ LONG = WIDE.rename_axis(index="user", columns="ad").stack().rename("rate").reset
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text):
+    def read(text, **options):
         path = tmp_path / "rates.csv"
         path.write_bytes(text.encode())
-        return read_rate_table(path)
+        return read_rate_table(path, **options)
 
     return read
 
@@ -125,9 +127,73 @@ def test_a_table_travels_and_is_not_changed_through_its_rates():
         ("user,a,\nann,0.1,0.2\n", "column 3 has values but no name"),
         ("ann,0.1,0.2\nbob,0.3,0.4\n", "line 1 holds rates in place of a header"),
         ("hats,shoes\n0.1,0.2\n", "neither a long nor a wide table"),
+        ("0,0,1\n1,1,0\n", "log of clicks"),
+        ("time,user,ad,clicked\n9,ann,a,True\n", "log of clicks"),
+        ("user,ad,impressions,clicks,ctr\nann,a,10,1,0.1\n", "'impressions' is a count"),
+        ("user,n_views,ctr\nann,1,0.1\n", "'n_views' is a count"),
+        ("user,item,score\nann,1,0.2\n", "neither a long nor a wide table"),
         ("user,ad,share\nann,1,0.2\n", "neither a long nor a wide table"),
     ],
 )
 def test_what_cannot_be_read_is_named(read, text, message):
     with pytest.raises(InputError, match=rf"rates\.csv: .*{message}"):
         read(text)
+
+
+@pytest.mark.parametrize("columns", [None, ["user_id", "item_id", "click"]])
+def test_a_click_log_is_refused_as_one(columns):
+    with pytest.raises(InputError, match="log of clicks"):
+        read_rate_table(Path(__file__).with_name("samples") / "click-log.csv", columns=columns)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (LONG.assign(clicks=1, impressions=9).to_csv(), {"columns": ["user", "ad", "rate"]}),
+        (LONG.to_csv(header=False), {"columns": [2, 3, 4]}),
+        (LONG.to_csv(header=["wer", "was", "quote"]), {"columns": ["wer", "was", "quote"]}),
+        (WIDE.assign(age=30).to_csv(), {"columns": [1, "hats", "shoes"]}),
+        ("1:2:3\n" + WIDE.to_csv(sep=":"), {"separator": ":", "skip": 1}),
+    ],
+)
+def test_options_settle_what_is_unclear(read, text, options):
+    assert_usual(read(text, **options))
+
+
+def test_columns_of_a_table_given_in_python():
+    counted = LONG.assign(impressions=9)
+    assert_usual(read_rate_table(counted, columns=[1, 2, 3]))
+    assert_usual(read_rate_table(WIDE.assign(age=30), columns=["index", 1, 2]))
+    clicks = {"table": counted, "columns": ["user", "ad", "rate"], "fill": 0}
+    assert Setting.of(clicks=clicks).clicks.ad_names == ("hats", "shoes")
+    with pytest.raises(InputError, match="columns does not apply to an array"):
+        read_rate_table(np.array(RATES), columns=[1, 2])
+    with pytest.raises(InputError, match="skip does not apply to a DataFrame"):
+        read_rate_table(WIDE, skip=1)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("ANN,a,0.1\n", "'ANN' matches nobody, while the network's 'ann'"),
+        ("ann,a,0.1\nAnn,b,0.1\n", "'Ann' .* 'ann'"),
+        ("7,a,0.1\n", "'7' .* '007'"),
+        ("ann,a,0.1\n007,A,0.1\n", "'A' and 'a' would be two ads"),
+    ],
+)
+def test_fill_never_hides_another_spelling(read, rows, message):
+    with pytest.raises(InputError, match=message):
+        read("user,ad,rate\n" + rows).for_users(["ann", "007"], 0.5)
+
+
+def test_ids_may_differ_in_case_where_nothing_is_hidden(read):
+    table = read("user,a\nann,0.1\nANN,0.2\n")
+    assert table.for_users(["ann", "bob"], 0.5).tolist() == [[0.1], [0.5]]
+
+
+def test_matching_counts_fills_and_strangers():
+    table = pd.DataFrame({"user": ["0", "1", "x", "x"], "ad": list("abab"), "rate": 0.1})
+    setting = Setting.of(network={"followers": 2}, clicks={"table": table, "fill": 0.5})
+    network = setting.network.sample
+    assert setting.clicks.matching(network) == {"rates_filled": 4, "rows_unmatched": 2}
+    assert Setting.of().clicks.matching(network) == {}

@@ -1,0 +1,1 @@
+"""The formats other than separated text, each read through a library."""

@@ -1,0 +1,27 @@
+import json
+
+from support import cli
+from typer.testing import CliRunner
+
+from adcascade.experiments.cli.commands import app
+
+
+def inspect(tmp_path, text, *options):
+    (tmp_path / "net.txt").write_text(text)
+    arguments = ["inspect", str(tmp_path / "net.txt"), "--edges", "follows", *options]
+    return CliRunner().invoke(app, arguments, catch_exceptions=False).output
+
+
+def test_options_reach_the_reader_and_non_ties_are_shown(tmp_path):
+    text = "1:2:3\nsign:who:whom\n1:a:b\n1:c:b\n-1:b:a\n"
+    options = ["--columns", "who, 3", "--separator", ":", "--skip", "1"]
+    facts = json.loads(inspect(tmp_path, text, *options, "--json"))
+    assert [facts[name] for name in ("users", "edges", "non_ties_dropped")] == [3, 2, 1]
+    assert "Dropped 1 edges that are removed" in inspect(tmp_path, text, *options)
+
+
+def test_an_id_that_the_terminal_cannot_write_is_spelled_out(tmp_path, monkeypatch):
+    (tmp_path / "net.csv").write_text("follower,followee\nann,李\n", "utf-8")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    result = cli("inspect", "net.csv", cwd=tmp_path)
+    assert (result.returncode, "\\u674e" in result.stdout) == (0, True)
