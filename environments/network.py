@@ -14,7 +14,8 @@ from scipy import sparse
 
 from .support.columns import Column
 from .support.errors import InputError, repeated
-from .ties import Ties, graph_attributes, read_ties
+from .ties import Ties, graph_attributes, pair_keys, read_ties
+from .weights import Weights
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -46,6 +47,8 @@ class Network:
         The followers of user `u` are `followers[offsets[u]:offsets[u + 1]]`, ascending.
     influencers
         The influencers' numbers, the most followed first.
+    weighting
+        The source and any fault of the `weights`, if the edges have them.
     """
 
     ids: Sequence[str]
@@ -55,6 +58,7 @@ class Network:
     self_loops_dropped: int = 0
     repeats_dropped: int = 0
     non_ties_dropped: int = 0
+    weighting: Weights | None = None
 
     @classmethod
     def from_edges(
@@ -63,8 +67,7 @@ class Network:
         first: np.ndarray,
         second: np.ndarray,
         edges: Direction,
-        *,
-        ties: Ties | None = None,
+        weights: np.ndarray | Ties | None = None,
     ) -> Network:
         """Build from pairs of user numbers, dropping and counting self-loops, non-ties, repeats."""
         if edges not in get_args(Direction):
@@ -75,11 +78,18 @@ class Network:
             first, second = second, first
         elif edges == "mutual":
             first, second = np.minimum(first, second), np.maximum(first, second)
+        if weights is None or isinstance(weights, Ties):
+            ties = weights or Ties()
+        else:
+            ties = Ties.of_weights(weights, len(first))
         kept = first != second
         loops = len(kept) - int(kept.sum())
-        if ties and ties.signs is not None:
+        if ties.signs is not None:
             kept &= ~ties.find_absent(first, second)
         first, second = first[kept], second[kept]
+        weighting = ties.weights and Weights.align(
+            ties.weights, kept, pair_keys(first, second), edges == "mutual"
+        )
         links = sparse.csr_array((np.ones(len(first), bool), (first, second)), (len(ids),) * 2)
         repeats = len(first) - links.nnz
         if edges == "mutual":
@@ -92,6 +102,7 @@ class Network:
             self_loops_dropped=loops,
             repeats_dropped=repeats,
             non_ties_dropped=len(kept) - loops - len(first),
+            weighting=weighting,
         )
 
     @classmethod
@@ -132,19 +143,24 @@ class Network:
 
         ends = np.fromiter(walk(), np.int32)
         ties = read_ties(graph_attributes(graph, keys, names.__getitem__), weight)
-        return cls.from_edges(ids, ends[0::2], ends[1::2], edges, ties=ties)
+        return cls.from_edges(ids, ends[0::2], ends[1::2], edges, ties)
 
     def to_networkx(self) -> nx.DiGraph:
-        """A directed graph of ids, with an edge from each user to each of their followers."""
+        """A directed graph of ids, with an edge from each user to each of their followers.
+
+        Edges have a `weight` if the network has usable ones.
+        """
         import networkx as nx
 
         graph: nx.DiGraph = nx.DiGraph()
         roles = ({"influencer": role} for role in self.is_influencer.tolist())
         graph.add_nodes_from(zip(self.ids, roles, strict=True))
         ids = np.array(self.ids, object)
-        graph.add_edges_from(
-            zip(np.repeat(ids, self.follower_counts), ids[self.followers], strict=True)
-        )
+        ends = np.repeat(ids, self.follower_counts), ids[self.followers]
+        if self.weighting and not self.weighting.fault:
+            graph.add_weighted_edges_from(zip(*ends, self.weights.tolist(), strict=True))
+        else:
+            graph.add_edges_from(zip(*ends, strict=True))
         return graph
 
     def with_influencers(self, influencers: int | Iterable[Hashable]) -> Network:
@@ -194,6 +210,29 @@ class Network:
     def edges(self) -> int:
         return len(self.followers)
 
+    @property
+    def has_weights(self) -> bool:
+        """Whether the edges came with weights, usable or not."""
+        return self.weighting is not None
+
+    @property
+    def weights(self) -> np.ndarray:
+        """The weight of each edge, aligned with `followers`. Raises `InputError` on a fault."""
+        return self._weighting().checked()
+
+    @property
+    def weights_as_chances(self) -> np.ndarray:
+        """`weights`, which must also lie from 0 to 1."""
+        return self._weighting().checked(as_chances=True)
+
+    def _weighting(self) -> Weights:
+        if self.weighting is None:
+            raise InputError(
+                "the network has no weights; give its edges a column or attribute named weight, "
+                "or name one in network.weight"
+            )
+        return self.weighting
+
     @cached_property
     def follower_counts(self) -> np.ndarray:
         return np.diff(self.offsets)
@@ -233,10 +272,12 @@ class Network:
 
     @cached_property
     def digest(self) -> str:
-        """A hash of the ids, the edges and the roles."""
+        """A hash of the ids, the edges, their weights and the roles."""
         content = hashlib.sha256("\0".join(self.ids).encode())
         for part in (self.offsets, self.followers, self.influencers):
             content.update(np.ascontiguousarray(part).data)
+        if self.weighting:
+            content.update(b"unusable" if self.weighting.fault else self.weights.data)
         return content.hexdigest()
 
     @cached_property

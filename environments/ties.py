@@ -11,6 +11,7 @@ import numpy as np
 
 from .support.columns import Column, find_column
 from .support.errors import InputError
+from .weights import ListedWeights
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -21,6 +22,7 @@ WEIGHT_NAME = re.compile(
     r"(?i)(?:^|[\W_]|edge|link|tie)(weights?|prob(ability|abilities)?|strength)(?:$|[\W_])|^[wp]$"
 )
 SIGN_NAME = re.compile(r"(?i)^((edge|link)[\W_]?)?(sign|polarity|sentiment|tie|trust|rating|vote)$")
+_THOUSANDS = r"^\s*[1-9]\d{0,2},\d{3}\s*$"
 _DENIAL = r"(?i)^\s*(-|neg|negative|distrust|false|no)\s*$"
 
 
@@ -35,17 +37,25 @@ class Attributes(NamedTuple):
 
 
 class Ties(NamedTuple):
-    """The numbers that decide, for each listed edge, whether it is a tie."""
+    """The numbers that decide, for each listed edge, whether it is a tie, and how strong."""
 
     signs: np.ndarray | None = None
     times: np.ndarray | None = None
+    weights: ListedWeights | None = None
+
+    @classmethod
+    def of_weights(cls, weights: np.ndarray, edges: int) -> Ties:
+        values = np.asarray(weights, np.float64)
+        if values.shape != (edges,):
+            raise InputError(f"weights has the shape {values.shape}; give one for each edge")
+        return cls(values, weights=ListedWeights(values, "given", lambda row: f"edge {row}"))
 
     def find_absent(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The edges that are no ties. A negative one also removes those listed up to its time."""
         assert self.signs is not None
         absent, negative = self.signs <= 0, self.signs < 0
         if negative.any():
-            pairs = first.astype(np.int64) << 32 | second
+            pairs = pair_keys(first, second)
             rows = np.flatnonzero(np.isin(pairs, pairs[negative]))
             when = np.zeros(len(rows)) if self.times is None else self.times[rows]
             _, pair = np.unique(pairs[rows], return_inverse=True)
@@ -53,6 +63,11 @@ class Ties(NamedTuple):
             np.maximum.at(removed_at, pair[negative[rows]], when[negative[rows]])
             absent[rows] |= when <= removed_at[pair]
         return absent
+
+
+def pair_keys(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """One number for each edge, which sorts by its first end and then its second."""
+    return first.astype(np.int64) << 32 | second
 
 
 def graph_attributes(
@@ -88,7 +103,11 @@ def read_ties(attributes: Attributes, weight: Column | None) -> Ties:
             _refuse_doubtful(attributes, doubtful)
     deciding = {place, *signs} - set(attributes.ends)
     numbers = {p: _numbers(attributes, p, p in signs) for p in deciding if p is not None}
-    return Ties(reduce(np.fmin, numbers.values()) if numbers else None)
+    ties = Ties(reduce(np.fmin, numbers.values()) if numbers else None)
+    if place is None or (weight is None and names[place].casefold().endswith("sign")):
+        return ties
+    source = names[place] or f"column {place + 1}"
+    return ties._replace(weights=ListedWeights(numbers[place], source, attributes.where))
 
 
 def _named_weight(attributes: Attributes, weight: Column | None) -> int | None:
@@ -105,12 +124,19 @@ def _named_weight(attributes: Attributes, weight: Column | None) -> int | None:
 
 
 def _numbers(attributes: Attributes, place: int, is_sign: bool = False) -> np.ndarray:
+    import pyarrow.compute as pc
+
     from .support.cells import as_numbers, as_text, matches
 
     cells = attributes.cells(place)
     numbers = as_numbers(cells, attributes.names[place])
     if is_sign and np.isinf(numbers).any():
         numbers[matches(as_text(cells), _DENIAL)] = -1
+    # 1,234 may be a thousand or one, unless another cell shows that the comma is a decimal one.
+    if ((numbers >= 1) & (numbers < 1000)).any() and cells.type in ("string", "large_string"):
+        commas = np.asarray(pc.match_substring(pc.fill_null(cells, ""), ","))
+        if commas.any() and matches(cells.filter(commas), _THOUSANDS).all():
+            numbers = np.where(commas, np.inf, numbers)
     return numbers
 
 

@@ -58,7 +58,7 @@ def read_edge_list(
     # Building the network needs as much memory again as the text, so give that back first.
     del table
     pa.default_memory_pool().release_unused()
-    return Network.from_edges(ids.to_pylist(), numbers[0], numbers[1], direction, ties=ties)
+    return Network.from_edges(ids.to_pylist(), numbers[0], numbers[1], direction, ties)
 
 
 def _claims(table: Table, ends: Ends) -> list[Claim]:

@@ -1,6 +1,7 @@
 """Read a follower network from a file of any supported format."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..network import Direction, Network
@@ -48,14 +49,19 @@ def read_network(
     """
     path, options = Path(path), Options(columns, separator, skip)
     with reading(path):
-        if (suffix := format_of(path)) in _OTHER_FORMATS:
-            raise InputError(f"{suffix} files are not read; export an edge list (.csv) or .graphml")
-        if suffix == ".mtx":
-            options.allow_only("Matrix Market")
-            return read_matrix_market(path, edges, weight)
-        if suffix in _GRAPHS:
-            from .formats.graphs import read_graph  # networkx is slow to import
+        network = _read(path, edges, options, weight)
+    return replace(network, weighting=network.weighting and network.weighting.in_file(str(path)))
 
-            options.allow_only(_GRAPHS[suffix])
-            return read_graph(path, _GRAPHS[suffix], edges, weight)
-        return read_edge_list(path, edges, options, weight)
+
+def _read(path: Path, edges: Direction | None, options: Options, weight: Column | None) -> Network:
+    if (suffix := format_of(path)) in _OTHER_FORMATS:
+        raise InputError(f"{suffix} files are not read; export an edge list (.csv) or .graphml")
+    if suffix == ".mtx":
+        options.allow_only("Matrix Market")
+        return read_matrix_market(path, edges, weight)
+    if suffix in _GRAPHS:
+        from .formats.graphs import read_graph  # networkx is slow to import
+
+        options.allow_only(_GRAPHS[suffix])
+        return read_graph(path, _GRAPHS[suffix], edges, weight)
+    return read_edge_list(path, edges, options, weight)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...environments import Setting
+from ...environments import Network, Setting
 from ...environments.support.memory import gigabytes
 from ...policies import POLICIES
 from .terminal import print_table, say
@@ -27,6 +27,7 @@ def inspect_network(table: dict[str, Any], ads: int) -> dict[str, Any]:
         "self_loops_dropped": network.self_loops_dropped,
         "repeats_dropped": network.repeats_dropped,
         "non_ties_dropped": network.non_ties_dropped,
+        "weights": _weight_facts(network),
         "most_followed": [
             {"id": network.ids[user], "followers": int(network.follower_counts[user])}
             for user in network.influencers
@@ -37,6 +38,24 @@ def inspect_network(table: dict[str, Any], ads: int) -> dict[str, Any]:
     }
 
 
+def _weight_facts(network: Network) -> dict[str, Any] | None:
+    if (weighting := network.weighting) is None or not network.edges:
+        return None
+    if weighting.fault:
+        return {"source": weighting.source, "fault": weighting.fault}
+    weights = network.weights
+    spread = {"min": weights.min(), "max": weights.max(), "mean": weights.mean()}
+    return {"source": weighting.source} | {name: float(value) for name, value in spread.items()}
+
+
+def _describe_weights(weights: dict[str, Any] | None) -> str:
+    if weights is None:
+        return "The edges have no weights."
+    if "fault" in weights:
+        return f"The weights cannot be used: {weights['fault']}"
+    return "Weights from {source!r}: {min:.4g} to {max:.4g}, mean {mean:.4g}.".format(**weights)
+
+
 def print_inspection(facts: dict[str, Any]) -> None:
     top = facts["most_followed"]
     say(f"Read {facts['users']:,} users and {facts['edges']:,} follow relations.")
@@ -44,7 +63,7 @@ def print_inspection(facts: dict[str, Any]) -> None:
     say(f"Dropped {loops:,} self-loops and {repeats:,} repeated edges.")
     if non_ties := facts["non_ties_dropped"]:
         say(f"Dropped {non_ties:,} edges that are removed, or have a weight or sign of 0 or below.")
-    say("")
+    say(_describe_weights(facts["weights"]) + "\n")
     rows = [(user["id"], f"{user['followers']:,}") for user in top]
     print_table("Most followed", ["user", "followers"], rows, text=1)
     say(f"As influencers, these {len(top)} would reach {facts['share_reached']:.0%} of users.")

@@ -48,4 +48,4 @@ def read_matrix_market(path: Path, edges: Direction | None, weight: Column | Non
     )
     direction = settle_direction(edges, [Claim("mutual", "the symmetric matrix")] * mutual)
     ids = list(map(str, range(1, users + 1)))
-    return Network.from_edges(ids, first, second, direction, ties=read_ties(attributes, weight))
+    return Network.from_edges(ids, first, second, direction, read_ties(attributes, weight))

@@ -152,6 +152,9 @@ def folder(tmp_path_factory):
 def test_a_documented_form_comes_back_right(folder, name, graph):
     network, graph = round_trip(folder, name, (WEIGHTED | UNWEIGHTED)[name], graph)
     assert (set(network.ids), follows(network)) == (set(graph), set(graph.edges))
+    expected = {(b, a, w if name in WEIGHTED else None) for a, b, w in weighted(graph)}
+    assert set(weighted(network.to_networkx())) == expected
+    assert network.has_weights == (name in WEIGHTED)
 
 
 @pytest.mark.parametrize("name", OTHERS)

@@ -25,3 +25,12 @@ def test_an_id_that_the_terminal_cannot_write_is_spelled_out(tmp_path, monkeypat
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     result = cli("inspect", "net.csv", cwd=tmp_path)
     assert (result.returncode, "\\u674e" in result.stdout) == (0, True)
+
+
+def test_weights_are_shown_with_their_source_or_their_fault(tmp_path):
+    text = "from,to,weight,share\na,b,0.5,10%\nc,b,1.5,high\n"
+    assert "Weights from 'weight': 0.5 to 1.5, mean 1." in inspect(tmp_path, text)
+    facts = json.loads(inspect(tmp_path, text, "--weight", "4", "--json"))
+    assert "net.txt: line 3: the weight (share) is unreadable" in facts["weights"]["fault"]
+    assert "cannot be used" in inspect(tmp_path, text, "--weight", "share")
+    assert "no weights" in inspect(tmp_path, text, "--weight", "none")
