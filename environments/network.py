@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
@@ -12,7 +12,10 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 import numpy as np
 from scipy import sparse
 
+from .support.columns import Column
 from .support.errors import InputError, repeated
+from .ties import Ties, graph_attributes, pair_keys, read_ties
+from .weights import Weights
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -44,6 +47,8 @@ class Network:
         The followers of user `u` are `followers[offsets[u]:offsets[u + 1]]`, ascending.
     influencers
         The influencers' numbers, the most followed first.
+    weighting
+        The source and any fault of the `weights`, if the edges have them.
     """
 
     ids: Sequence[str]
@@ -52,22 +57,39 @@ class Network:
     influencers: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     self_loops_dropped: int = 0
     repeats_dropped: int = 0
+    non_ties_dropped: int = 0
+    weighting: Weights | None = None
 
     @classmethod
     def from_edges(
-        cls, ids: Sequence[str], first: np.ndarray, second: np.ndarray, edges: Direction
+        cls,
+        ids: Sequence[str],
+        first: np.ndarray,
+        second: np.ndarray,
+        edges: Direction,
+        weights: np.ndarray | Ties | None = None,
     ) -> Network:
-        """Build from pairs of user numbers, dropping and counting self-loops and repeats."""
+        """Build from pairs of user numbers, dropping and counting self-loops, non-ties, repeats."""
         if edges not in get_args(Direction):
             raise InputError(f"edges = {edges!r} is not a direction; {ASK_DIRECTION}")
         if not len(ids):
             raise InputError("the network has no users; give at least one")
-        distinct = first != second
-        first, second = first[distinct], second[distinct]
         if edges == "follows":
             first, second = second, first
         elif edges == "mutual":
             first, second = np.minimum(first, second), np.maximum(first, second)
+        if weights is None or isinstance(weights, Ties):
+            ties = weights or Ties()
+        else:
+            ties = Ties.of_weights(weights, len(first))
+        kept = first != second
+        loops = len(kept) - int(kept.sum())
+        if ties.signs is not None:
+            kept &= ~ties.find_absent(first, second)
+        first, second = first[kept], second[kept]
+        weighting = ties.weights and Weights.align(
+            ties.weights, kept, pair_keys(first, second), edges == "mutual"
+        )
         links = sparse.csr_array((np.ones(len(first), bool), (first, second)), (len(ids),) * 2)
         repeats = len(first) - links.nnz
         if edges == "mutual":
@@ -77,17 +99,24 @@ class Network:
             ids,
             links.indptr.astype(np.int64),
             links.indices.astype(np.int32),
-            self_loops_dropped=len(distinct) - len(first),
+            self_loops_dropped=loops,
             repeats_dropped=repeats,
+            non_ties_dropped=len(kept) - loops - len(first),
+            weighting=weighting,
         )
 
     @classmethod
     def from_networkx(
-        cls, graph: nx.Graph, edges: Direction | None = None, names: Mapping[Any, str] | None = None
+        cls,
+        graph: nx.Graph,
+        edges: Direction | None = None,
+        names: Mapping[Any, str] | None = None,
+        weight: Column | None = None,
     ) -> Network:
         """Convert any networkx graph. A directed one needs `edges`.
 
         `names` gives each node's id, in the order of the users. By default both are the graph's.
+        `weight` names the attribute of the weights, or is "none".
         """
         if not graph.is_directed():
             if edges not in (None, "mutual"):
@@ -103,20 +132,35 @@ class Network:
         if (twice := repeated(ids)) is not None:
             raise InputError(f"two nodes are both written {twice!r}; rename one")
         number = {node: user for user, node in enumerate(names)}
-        ends = np.fromiter((number[end] for edge in graph.edges() for end in edge), np.int32)
-        return cls.from_edges(ids, ends[0::2], ends[1::2], edges)
+        keys: set[Any] = set()
+
+        def walk() -> Iterator[int]:
+            for first, second, data in graph.edges(data=True):
+                if data:
+                    keys.update(data)
+                yield number[first]
+                yield number[second]
+
+        ends = np.fromiter(walk(), np.int32)
+        ties = read_ties(graph_attributes(graph, keys, names.__getitem__), weight)
+        return cls.from_edges(ids, ends[0::2], ends[1::2], edges, ties)
 
     def to_networkx(self) -> nx.DiGraph:
-        """A directed graph of ids, with an edge from each user to each of their followers."""
+        """A directed graph of ids, with an edge from each user to each of their followers.
+
+        Edges have a `weight` if the network has usable ones.
+        """
         import networkx as nx
 
         graph: nx.DiGraph = nx.DiGraph()
         roles = ({"influencer": role} for role in self.is_influencer.tolist())
         graph.add_nodes_from(zip(self.ids, roles, strict=True))
         ids = np.array(self.ids, object)
-        graph.add_edges_from(
-            zip(np.repeat(ids, self.follower_counts), ids[self.followers], strict=True)
-        )
+        ends = np.repeat(ids, self.follower_counts), ids[self.followers]
+        if self.weighting and not self.weighting.fault:
+            graph.add_weighted_edges_from(zip(*ends, self.weights.tolist(), strict=True))
+        else:
+            graph.add_edges_from(zip(*ends, strict=True))
         return graph
 
     def with_influencers(self, influencers: int | Iterable[Hashable]) -> Network:
@@ -166,6 +210,29 @@ class Network:
     def edges(self) -> int:
         return len(self.followers)
 
+    @property
+    def has_weights(self) -> bool:
+        """Whether the edges came with weights, usable or not."""
+        return self.weighting is not None
+
+    @property
+    def weights(self) -> np.ndarray:
+        """The weight of each edge, aligned with `followers`. Raises `InputError` on a fault."""
+        return self._weighting().checked()
+
+    @property
+    def weights_as_chances(self) -> np.ndarray:
+        """`weights`, which must also lie from 0 to 1."""
+        return self._weighting().checked(as_chances=True)
+
+    def _weighting(self) -> Weights:
+        if self.weighting is None:
+            raise InputError(
+                "the network has no weights; give its edges a column or attribute named weight, "
+                "or name one in network.weight"
+            )
+        return self.weighting
+
     @cached_property
     def follower_counts(self) -> np.ndarray:
         return np.diff(self.offsets)
@@ -205,10 +272,12 @@ class Network:
 
     @cached_property
     def digest(self) -> str:
-        """A hash of the ids, the edges and the roles."""
+        """A hash of the ids, the edges, their weights and the roles."""
         content = hashlib.sha256("\0".join(self.ids).encode())
         for part in (self.offsets, self.followers, self.influencers):
             content.update(np.ascontiguousarray(part).data)
+        if self.weighting:
+            content.update(b"unusable" if self.weighting.fault else self.weights.data)
         return content.hexdigest()
 
     @cached_property
