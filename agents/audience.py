@@ -43,7 +43,7 @@ class ListeningAudience(RateAudience):
     """Agents who keep the scenario's rates, and are told what they see."""
 
     def __init__(self, model: Host) -> None:
-        super().__init__(model.network, model.episode.rates, model.episode.active)
+        super().__init__(model.episode.network, model.episode.rates, model.episode.active)
         self.model = model
         self.users = model.users
         self.regret_so_far = [0.0] * len(model.users)

@@ -14,6 +14,7 @@ from mesa.discrete_space import Network as NetworkSpace
 from ..environments import InputError, Setting, Simulation
 from ..environments.engine.measures import MEASURES
 from ..environments.engine.probes import free_name, probes_of
+from ..environments.private_network import PrivateNetwork
 from ..environments.randomness import Keys
 from ..environments.support.copies import fresh
 from ..environments.support.inputs import Inputs
@@ -121,7 +122,7 @@ class AdNetworkModel(mesa.Model):
             raise InputError(f"{recipe.label} cannot apply: {objection}")
         super().__init__(rng=self.episode.keys.agents)
         self.setting = setting
-        self.network = self.episode.network
+        self.network = PrivateNetwork.of(self.episode.network)
         self.ads = self.episode.ad_names
         self.epoch = 0
         self.log: list[Impression] | None = [] if record else None

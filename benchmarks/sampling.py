@@ -111,7 +111,7 @@ def errors(posteriors: np.ndarray) -> np.ndarray:
     return worst
 
 
-@compiled(check_bounds=False)
+@compiled
 class DrawEveryAd(Policy):
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.rng = rng

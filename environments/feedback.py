@@ -1,9 +1,12 @@
 """Feedback among ads: which other ads a direct impression reveals."""
 
+from typing import Any
+
 import numpy as np
 
 from .native import compiled, kernel
 from .randomness import subkey, uniform
+from .support.readonly import read_only
 
 
 @compiled
@@ -28,6 +31,17 @@ class Feedback:
         self.exists = self.is_known or drawn
         self.links = np.zeros((0, 0), bool) if links is None else links
         self._r = np.zeros(1)  # Python sees changes to an array as compiled code makes them.
+
+    def view(self) -> "Feedback":
+        """One that follows this, and cannot be written through."""
+        view = object.__new__(Feedback)
+        view.__setstate__(vars(self) | {"_live": [self.links, self._r]})
+        return view
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_live" in state:  # A copied view would no longer follow.
+            self.links, self._r = map(read_only, state["_live"])
 
     @property
     def r(self) -> float:

@@ -14,6 +14,7 @@ from scipy import sparse
 
 from .support.columns import Column
 from .support.errors import InputError, repeated
+from .support.readonly import read_only
 from .ties import Ties, graph_attributes, pair_keys, read_ties
 from .weights import Weights
 
@@ -59,6 +60,10 @@ class Network:
     repeats_dropped: int = 0
     non_ties_dropped: int = 0
     weighting: Weights | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("offsets", "followers", "influencers"):
+            vars(self)[name] = read_only(getattr(self, name))
 
     @classmethod
     def from_edges(
@@ -218,12 +223,12 @@ class Network:
     @property
     def weights(self) -> np.ndarray:
         """The weight of each edge, aligned with `followers`. Raises `InputError` on a fault."""
-        return self._weighting().checked()
+        return read_only(self._weighting().checked())
 
     @property
     def weights_as_chances(self) -> np.ndarray:
         """`weights`, which must also lie from 0 to 1."""
-        return self._weighting().checked(as_chances=True)
+        return read_only(self._weighting().checked(as_chances=True))
 
     def _weighting(self) -> Weights:
         if self.weighting is None:
@@ -235,17 +240,19 @@ class Network:
 
     @cached_property
     def follower_counts(self) -> np.ndarray:
-        return np.diff(self.offsets)
+        return read_only(np.diff(self.offsets))
 
     @cached_property
     def is_influencer(self) -> np.ndarray:
-        return np.bincount(self.influencers, minlength=self.users).astype(bool)
+        return read_only(np.bincount(self.influencers, minlength=self.users).astype(bool))
 
     @cached_property
     def adjacency(self) -> sparse.csr_array:
         """The sparse matrix with a 1 at `[u, v]` where `v` follows `u`."""
         shape = (self.users, self.users)
-        return sparse.csr_array((np.ones(self.edges), self.followers, self.offsets), shape)
+        return sparse.csr_array(
+            (np.ones(self.edges), self.followers.copy(), self.offsets.copy()), shape
+        )
 
     @cached_property
     def neighbours(self) -> sparse.csr_array:
@@ -263,7 +270,7 @@ class Network:
                 self.adjacency, indices=self.influencers, unweighted=True, min_only=True
             )
             hops = np.where(np.isfinite(distance), distance, -1).astype(np.int64)
-        return hops
+        return read_only(hops)
 
     @property
     def share_reached(self) -> float:
@@ -291,6 +298,10 @@ class Network:
     def __getstate__(self) -> dict[str, Any]:
         # What is cached is larger than the graph, and cheaper to compute than to send.
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
 
     def __repr__(self) -> str:
         return f"<Network of {self.users} users and {self.edges} edges>"

@@ -1,5 +1,6 @@
 """What a policy is told, and what the scheduler asks of it."""
 
+import copy
 from typing import Any, Protocol
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from .feedback import Feedback
 from .native import compiled
 from .network import Network
+from .private_network import PrivateNetwork
 from .support.readonly import read_only
 
 # How an observation came about.
@@ -37,17 +39,21 @@ class World:
         self.influencers_every = influencers_every
         self.audience_share = audience_share
         self.feedback = feedback or Feedback()
-        self.influencers = read_only(network.influencers)
-        self.is_influencer = read_only(network.is_influencer)
-        self.follower_counts = read_only(network.follower_counts)
-        self.offsets = read_only(network.offsets)
-        self.followers = read_only(network.followers.view(np.uint32))
+        self.influencers = network.influencers
+        self.is_influencer = network.is_influencer
+        self.follower_counts = network.follower_counts
+        self.offsets = network.offsets
+        self.followers = network.followers.view(np.uint32)
+
+    def private(self) -> "World":
+        """The same world for the user's code, which cannot change this one through it."""
+        private = copy.copy(self)
+        private.network, private.feedback = PrivateNetwork.of(self.network), self.feedback.view()
+        return private
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        for value in state.values():
-            if isinstance(value, np.ndarray):
-                value.flags.writeable = False
+        vars(self).update({k: read_only(v) for k, v in state.items() if isinstance(v, np.ndarray)})
 
     def followers_of(self, user: int) -> np.ndarray:
         if not 0 <= user < self.users:

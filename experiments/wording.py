@@ -70,6 +70,19 @@ def span(amounts: list[int], noun: str) -> str:
     return count(low, noun) if low == high else f"{low:,} to {count(high, noun)}"
 
 
+def matching(points: list[dict[str, Any]]) -> str:
+    """How far a rate table and the network differ, or nothing if they do not."""
+    filled, idle = (
+        [point.get(key, 0) for point in points] for key in ("rates_filled", "rows_unmatched")
+    )
+    if not any(filled + idle):
+        return ""
+    return (
+        f"Of the rate table, {span(filled, 'rate')} took the fill, "
+        f"and {span(idle, 'row')} matched no user."
+    )
+
+
 def describe_failures(failures: Iterable[Mapping[str, Any]]) -> Iterator[str]:
     """A message for each failed cell. Those with one cause, or of one measure, share theirs."""
     groups: dict[Any, list[Mapping[str, Any]]] = {}

@@ -14,7 +14,12 @@ from adcascade.experiments.results import TABLES
 from adcascade.policies import Policy
 
 ROOT = Path(__file__).parents[1]
-COMMAND = [sys.executable, "-c", "from adcascade.experiments.cli import main; main()"]
+# A shell starts background jobs, and so perhaps these tests, with SIGINT ignored.
+_MAIN = """import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
+from adcascade.experiments.cli import main
+main()"""
+COMMAND = [sys.executable, "-c", _MAIN]
 
 
 def simulate(policy, episode=0, **tables):

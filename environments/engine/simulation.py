@@ -9,6 +9,7 @@ import numpy as np
 from ..episode import Episode
 from ..native import Foreign, Mirror, is_compiled, whole_number
 from ..support.errors import InputError
+from ..support.origins import is_ours
 from ..world import Learner
 from .audience import Audience, RateAudience
 from .scheduler import Scheduler
@@ -31,7 +32,10 @@ class Simulation:
         self.policy = policy
         self.audience = audience or RateAudience(world.network, episode.rates, episode.active)
         self.epoch = 0
-        policy.start(world, np.random.default_rng(episode.keys.policy))
+        policy.start(
+            world if is_ours(type(policy)) else world.private(),
+            np.random.default_rng(episode.keys.policy),
+        )
         # A subclass may share what it learns among users, so `per_user` is not inherited.
         separate = vars(type(policy)).get("per_user", False) and audience is None
         self._scheduler = Scheduler(episode, _audience(self.audience), _policy(policy), separate)

@@ -32,7 +32,7 @@ class State:
 
     @cached_property
     def world(self) -> World:
-        return read_only_copy(self._simulation.world, (Network,))
+        return self._simulation.world.private()
 
     @cached_property
     def policy(self) -> Any:

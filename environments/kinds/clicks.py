@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, ValidationInfo, model_validator
 
 from ..network import Network
+from ..private_network import PrivateNetwork
 from ..randomness import Keys
 from ..support.errors import InputError
 from ..support.inputs import Inputs
@@ -161,7 +162,7 @@ class RateFunction(ClickKind, UserFunction):
     is_users_own = True
 
     def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
-        returned = self.call(network, len(ads), rng)
+        returned = self.call(PrivateNetwork.of(network), len(ads), rng)
         rates = np.array(returned, np.float64, order="C")
         if rates.shape != (shape := (network.users, len(ads))):
             raise InputError(f"the click function returned shape {rates.shape}; return {shape}")

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -15,6 +16,7 @@ from ..support.errors import InputError, suggest
 from ..support.inputs import Inputs
 from ..support.spec import AnyCase, Name, Seed, Share, Spec, Text, UserFunction, as_key, of_kind
 from . import generators
+from .networkx_limits import check_size, within_memory
 
 Users = Annotated[int, Field(le=2_000_000_000)]
 Edges = Annotated[Direction | None, AnyCase]
@@ -39,6 +41,15 @@ class NetworkKind(Spec):
     def size(self) -> tuple[int, int]:
         """Users and edges, without building the graph where they are known beforehand."""
         return self.sample.users, self.sample.edges
+
+    def influencer_count(self) -> int:
+        """Without building the graph."""
+        influencers = getattr(self, "influencers", None)
+        return (
+            len(influencers)
+            if isinstance(influencers, list)
+            else min(influencers or 1, self.size()[0])
+        )
 
     def for_episode(self, key: int) -> Network:
         return self.build(np.random.default_rng(key)) if self.is_redrawn else self.sample
@@ -152,8 +163,15 @@ class NetworkxGenerator(_Outside):
         function = self.function
         args, keywords = ([], self.args) if isinstance(self.args, dict) else (self.args, {})
         seed = {"seed": int(rng.integers(2**32))} if self.is_random else {}
+        check_size(function.__name__, self.keywords)
         try:
-            graph = function(*args, **keywords, **seed)
+            # Later graphs are like the first.
+            with nullcontext() if "sample" in vars(self) else within_memory():
+                graph = function(*args, **keywords, **seed)
+        except MemoryError:
+            raise InputError(
+                f"{self.generator} took half of the free memory, and was stopped; lower args"
+            ) from None
         except Exception as error:
             raise InputError(f"{self.generator} refused args = {self.args}: {error}") from error
         return self.adopt(graph)
@@ -214,6 +232,10 @@ class NetworkFunction(_Outside, UserFunction):
 
     def build(self, rng: np.random.Generator) -> Network:
         return self.adopt(self.call(rng))
+
+    def identity(self) -> Any:
+        # With a seed it is called once, when the scenario is read.
+        return super().identity() if self.is_redrawn else self.sample.digest
 
 
 _KINDS = (Star, Communities, ScaleFree, NetworkxGenerator, NetworkFile, GivenGraph)

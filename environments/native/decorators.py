@@ -1,5 +1,6 @@
 """The two marks that send code to Numba."""
 
+import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar, overload
@@ -24,9 +25,11 @@ def compiled(cls: Any = None, /, *, check_bounds: bool = True) -> Any:
     Parameters
     ----------
     check_bounds
-        Has no effect. An index outside an array always raises `IndexError`, since it would
+        False only warns. An index outside an array always raises `IndexError`, since it would
         otherwise corrupt memory.
     """
+    if not check_bounds:
+        warnings.warn("indices are always checked; remove check_bounds=False", stacklevel=2)
     if cls is None:
         return compiled
     cls.__compiled__ = True

@@ -7,6 +7,7 @@ import builtins
 import dis
 import functools
 import io
+import marshal
 import pickle
 import random
 import re
@@ -27,7 +28,7 @@ Parts = tuple[Any, ...]
 
 HOME, IMPORTS = "__home__", "__imports__"
 _REACH_EVERY_GLOBAL = {"globals", "eval", "exec", "__globals__", "f_globals"}
-_NOT_CARRIED = {"__builtins__", "__spec__", "__loader__", "__cached__", HOME, IMPORTS}
+_NOT_CARRIED = {"__builtins__", "__spec__", "__loader__", "__cached__", "__path__", HOME, IMPORTS}
 _LOCKS = {type(make()): make for make in (threading.Lock, threading.RLock)}
 _CACHED = type(functools.cache(len))
 GLOBAL_GENERATORS = (np.random.random.__self__, random.random.__self__)  # type: ignore[attr-defined]
@@ -51,6 +52,8 @@ class Anatomist:
             return None if _goes_by_name(thing) else self._function(thing)
         if kind is _Space:
             return ModuleType, (thing.name,)
+        if kind is CodeType:  # cloudpickle would leave out the file, which tracebacks need.
+            return marshal.loads, (marshal.dumps(thing),)
         if kind is CellType:
             with suppress(ValueError):
                 return _new_cell, (), (thing.cell_contents,), None, None, _fill_cell
@@ -170,7 +173,7 @@ def _named(members: dict[str, Any], names: list[str]) -> dict[str, Any]:
 
 
 def _imported_inside(function: FunctionType) -> Iterator[tuple[Any, ModuleType | str]]:
-    """What each import statement in a function gives: a module of the user's, or a library's name."""
+    """What each import statement in a function gives: the user's module, or a library's name."""
     members = function.__globals__
     for key in _import_statements(function.__code__):
         if key in members.get(IMPORTS, ()):

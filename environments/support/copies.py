@@ -41,7 +41,7 @@ def read_only_copy(thing: T, shared: tuple[type, ...] = ()) -> T:
 
 
 def packed(thing: Any) -> bytes:
-    """A pickle for a process that has none of the user's files. Raises `TypeError` if there is none."""
+    """A pickle for a process that has none of the user's files, or else a `TypeError`."""
     copier = _Copier(out_of_band=False)
     copier.dump(thing)
     if copier.kept:
@@ -51,7 +51,7 @@ def packed(thing: Any) -> bytes:
 
 @contextmanager
 def global_randomness(key: int) -> Iterator[None]:
-    """Seed `random` and `np.random`, for code that draws from them, and put them back afterwards."""
+    """Seed `random` and `np.random`, for code that draws from them, and then put them back."""
     before = np.random.get_state(), random.getstate()  # noqa: NPY002
     np.random.seed(divmod(key % 2**64, 2**32))  # noqa: NPY002
     random.seed(key)

@@ -45,7 +45,8 @@ _watchers: list[Reads] = []
 @contextmanager
 def watching() -> Iterator[Reads]:
     _install()
-    _watchers.append(reads := {})
+    reads: Reads = {}
+    _watchers.append(reads)
     try:
         yield reads
     finally:

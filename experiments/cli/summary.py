@@ -5,7 +5,7 @@ from typing import Any
 
 from ...environments.engine.measures import CURVES, MEASURES, Measure
 from ..results import Results
-from ..wording import measured, number
+from ..wording import matching, measured, number
 from .terminal import print_table, say
 
 MOST_ROWS, MOST_ADDED = 200, 6
@@ -41,6 +41,8 @@ def print_results(results: Results) -> None:
         print_table(title, [*keys, *(m.label for m in measures), *others], body, len(keys))
     if len(results.summary) > MOST_ROWS:
         say(f"That was {MOST_ROWS} of {len(results.summary):,} rows; summary.csv has all.")
+    if gaps := matching(results.study["points"]):
+        say(gaps)
     notes = {
         (row["policy"], row.get(column)) for row in rows for column in ("note", "published_note")
     }

@@ -73,7 +73,7 @@ class Cell:
         )
 
     def examined(self, world: World) -> Cell:
-        """The cell with its policy's objection to a typical world, or the fault in asking for it."""
+        """The cell with its policy's objection to a typical world, or what asking raised."""
         try:
             return replace(self, objection=self.policy.objection(world))
         except (Exception, SystemExit) as error:

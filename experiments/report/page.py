@@ -43,6 +43,7 @@ def render_page(outline: Outline, sheets: dict[str, list[Sheet]]) -> str:
         looks=looks(outline.policies),
         verdicts=[judge(outline, m) for m in outline.measures if _is_judged(outline, m)]
         + [verdict for m in outline.own_curves if (verdict := judge(outline, m)).contests],
+        matching=wording.matching(outline.points),
         own_measures=outline.own_measures[:MOST_OWN_MEASURES],
         baselines=list(dict.fromkeys(filter(None, (p.get("baseline") for p in outline.points)))),
         episodes=outline.finished["episodes"].tolist(),

@@ -48,7 +48,7 @@ def dask_cluster(parcel: bytes, scheduler: Any) -> Iterator[Workers]:
         roll = _Roll(client)
         try:
             roll.threads()
-            # As a task's result, unlike scattered data, the parcel outlives the workers that hold it.
+            # As a task's result, unlike scattered data, the parcel outlives its workers.
             with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
                 sent = client.submit(bytes, parcel, pure=False)
             pool, name = client.get_executor(pure=False), uuid.uuid4().hex

@@ -62,6 +62,8 @@ def local_processes(parcel: bytes, count: int) -> Iterator[Workers]:
             count, initializer=_start_worker, initargs=(parcel, os.getpid())
         )
 
+    pool = start()
+
     def submit(task: Task, argument: Any) -> Future:
         nonlocal pool
         with suppress(BrokenExecutor):
@@ -70,7 +72,6 @@ def local_processes(parcel: bytes, count: int) -> Iterator[Workers]:
         pool = start()
         return pool.submit(run_on_parcel, "local", None, task, argument)
 
-    pool = start()
     try:
         yield Workers(submit, lambda: 2 * count, (BrokenExecutor,))
     finally:

@@ -44,9 +44,7 @@ def _open_whole(path: Path) -> sqlite3.Connection:
     try:
         return _open(path)
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-        # Only its own mark, or the record beside it, shows that the file is the product's.
-        is_ours = path.with_name("study.json").exists() or _has_mark(path)
-        if _code(error).startswith((*_LOCKED, *_UNWRITABLE)) or not is_ours:
+        if _code(error).startswith((*_LOCKED, *_UNWRITABLE)) or not _is_ours(path):
             raise
     damaged = set_aside(path, "damaged")
     database = _open(path)
@@ -76,7 +74,7 @@ def _open(path: Path) -> sqlite3.Connection:
 
 
 def _salvage(damaged: Path, database: sqlite3.Connection) -> None:
-    """Copy the rows that can be read from either end. Their checksums are tested when they are used."""
+    """Copy the rows that can be read from either end. Each is verified before it is used."""
     with closing(sqlite3.connect(damaged)) as source:
         for table, order in itertools.product(_TABLES, ("ASC", "DESC")):
             with suppress(sqlite3.DatabaseError, UnicodeDecodeError):
@@ -87,9 +85,11 @@ def _salvage(damaged: Path, database: sqlite3.Connection) -> None:
     database.commit()
 
 
-def _has_mark(path: Path) -> bool:
+def _is_ours(path: Path) -> bool:
+    """Only its own mark, or the record beside it, shows that a broken file is the product's."""
     with path.open("rb") as file:
-        return file.read(72)[68:] == _APPLICATION_ID.to_bytes(4)
+        has_mark = file.read(72)[68:] == _APPLICATION_ID.to_bytes(4)
+    return has_mark or path.with_name("study.json").exists()
 
 
 def _explain(error: Exception, path: Path) -> str:

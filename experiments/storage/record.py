@@ -101,6 +101,7 @@ def _describe(point: Point) -> dict[str, Any]:
         "ads": setting.ads,
         "epochs": setting.epochs,
         "baseline": point.baseline,
+        **setting.clicks.matching(network),
         "events": [
             {"epoch": event.epoch, "kind": event.as_table()["kind"]} for event in setting.events
         ],

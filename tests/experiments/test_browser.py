@@ -3,11 +3,11 @@
 import shutil
 import socket
 import subprocess
-import sys
 
 import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from support import COMMAND
 
 from adcascade.agents import AdNetworkModel
 from adcascade.experiments import Scenario, run
@@ -64,8 +64,7 @@ def page():
 def dashboard(scenario):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    program = [sys.executable, "-c", "from adcascade.experiments.cli import main; main()"]
-    command = [*program, "explore", scenario, "--port", str(port), "--no-browser"]
+    command = [*COMMAND, "explore", scenario, "--port", str(port), "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:
         try:
             assert f"http://127.0.0.1:{port}" in server.stdout.readline().decode()

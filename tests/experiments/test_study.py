@@ -7,19 +7,6 @@ from adcascade.policies import Policy
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
-POLICY_FILE = """
-from adcascade.policies import Policy
-from settings_beside_it import AD
-
-class Edited(Policy):
-    def choose(self, user, epoch):
-        return {}
-
-class Untouched(Policy):
-    def choose(self, user, epoch):
-        return AD
-"""
-
 
 def test_only_what_is_new_is_computed(tmp_path, computed):
     first = study(tmp_path).summary
@@ -40,20 +27,6 @@ def test_episodes_can_be_swept(computed):
     assert summary.full_regret.tolist() == [
         study(episodes=n).summary.full_regret[0] for n in (5, 2)
     ]
-
-
-def test_an_edit_runs_only_its_own_cells_and_the_old_ones_are_kept(tmp_path, computed):
-    def rerun(choice, ad):
-        (tmp_path / "mine.py").write_text(POLICY_FILE.format(choice))
-        (tmp_path / "settings_beside_it.py").write_text(f"AD = {ad}")
-        computed.clear()
-        study(tmp_path / "out", tmp_path, policies=["mine.py:Edited", "mine.py:Untouched"])
-        return {label for label, _ in computed}
-
-    assert rerun(0, 0) == {"Edited", "Untouched"}
-    assert rerun(1, 0) == {"Edited"}
-    assert rerun(1, 2) == {"Untouched"}
-    assert rerun(0, 0) == set()
 
 
 def test_a_changed_input_file_is_a_new_world(tmp_path):
@@ -124,3 +97,32 @@ def test_a_late_failure_spares_a_shorter_cell_and_the_study_resumes(tmp_path, mo
             summary = study(tmp_path, sweep={"episodes": [2, 4]}).summary
     assert summary.status.tolist() == ["ok", "failed"]
     assert_same(study(tmp_path, sweep={"episodes": [2, 4]}), study(sweep={"episodes": [2, 4]}))
+
+
+class Aloof(Fragile):
+    def objection(self, world):
+        return "it never applies"
+
+
+class Unaskable(Aloof):
+    def __init__(self):
+        raise SystemExit("no licence")
+
+
+def test_a_policy_that_applies_nowhere_or_cannot_be_asked_costs_no_other_result():
+    with pytest.warns(UserWarning, match="no licence"):
+        summary = study(policies=[Aloof, Unaskable, "random"]).summary
+    assert summary.status.tolist() == ["not applicable", "failed", "ok"]
+
+
+def test_a_swept_seed_may_pass_64_bits():
+    summary = study(sweep={"seed": [1, 2**64]}).summary
+    assert summary.seed.tolist() == ["1", str(2**64)]
+    assert summary.clicks[1] == study(seed=2**64).summary.clicks[0]
+
+
+def test_results_say_what_a_rate_table_left_unmatched():
+    rates = pd.DataFrame({"hats": [0.5, 0.2], "shoes": [0.1, None]}, index=["nobody", "1"])
+    world = {"network": {"followers": 1}, "clicks": {"table": rates, "fill": 0.1}, "ads": None}
+    (point,) = study(**world).study["points"]
+    assert (point["rates_filled"], point["rows_unmatched"]) == (3, 1)

@@ -141,7 +141,7 @@ class Data:
 @pytest.fixture(scope="module")
 def cases():
     """A class whose method has case number `i` on line `i + 10`."""
-    head = ["@compiled(check_bounds=False)", "class Cases(Data):", " def run(self, case, n, zero):"]
+    head = ["@compiled", "class Cases(Data):", " def run(self, case, n, zero):"]
     lines = [*head, "  if zero: never_set = 1", *[""] * 5]
     for number, case in enumerate(CASES):
         lines.append(f"  if case == {number}: r = 0; {case}; return float(r)")

@@ -215,3 +215,10 @@ def test_an_installed_module_that_uses_the_package_is_the_users_code(tmp_path, m
     monkeypatch.syspath_prepend(folder)
     mirror = Mirror(importlib.import_module("installed_by_the_user").Mine())
     assert mirror.method("f")() == 4
+
+
+def test_bounds_checks_cannot_be_switched_off():
+    with pytest.warns(UserWarning, match="always checked"):
+        unchecked = compiled(check_bounds=False)(type("Unchecked", (Counter,), {}))
+    with pytest.raises(IndexError):
+        Mirror(unchecked()).method("tick", 0)(2)

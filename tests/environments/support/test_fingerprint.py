@@ -1,37 +1,45 @@
-import subprocess
+import importlib
 import sys
 
 import pytest
 
 from adcascade.environments.support.fingerprint import fingerprint
-from adcascade.environments.support.inputs import Inputs
-from adcascade.policies import POLICIES
-
-HEADER = "import collections, functools, typing\nfrom lib import helper\n"
+from adcascade.environments.support.origins import is_library
 
 
 @pytest.mark.parametrize(
     "source",
     [
         "class C(typing.NamedTuple):\n def f(self): return EDIT\nc = C()\ndef use(): return c.f()",
+        "class use:\n __k__ = EDIT",
+        "class use:\n @classmethod\n def f(cls): return EDIT",
+        "class use:\n x = property(None, lambda self, value: EDIT)",
+        "class use(pydantic.BaseModel):\n k: int = EDIT",
         "table = collections.defaultdict(lambda: EDIT)\ndef use(): return table[0]",
+        "table = np.full((3, 3), EDIT)[::2]\ndef use(): return table[0]",
+        "K = EDIT\ndef use(name): return globals()[name]",
         "def use(): return use.k\nuse.k = EDIT",
-        "@functools.singledispatch\ndef use(x): pass\nuse.register(int, lambda x: EDIT)",
+        "def use(*, k=EDIT): return k",
+        "def make(k):\n def inner(): return k, inner\n return inner\nuse = make(EDIT)",
         "class D:\n def __init__(self, f): functools.update_wrapper(self, f)\n"
         " def __call__(self): return EDIT\n@D\ndef use(): pass",
-        "class use:\n module = helper\n def f(self): return self.module.f()",
-        "def use(): return getattr(helper, 'f')()",
     ],
 )
-def test_an_edit_changes_the_fingerprint(source, tmp_path):
-    (tmp_path / "lib").mkdir()
-
+def test_an_edit_in_a_notebook_changes_the_fingerprint(source):
     def after(edit):
-        (tmp_path / "lib/helper.py").write_text(f"def f(): return {edit}")
-        (tmp_path / "mine.py").write_text(HEADER + source.replace("EDIT", edit))
-        return fingerprint(Inputs(tmp_path).code("mine.py:use"))
+        space = {"__name__": "__main__"}
+        exec("import collections, functools, typing, pydantic, numpy as np", space)
+        exec(source.replace("EDIT", edit), space)
+        return fingerprint(space["use"])
 
     assert after("1") == after("1") != after("2")
+
+
+def test_a_scripts_other_variables_do_not_count():
+    spaces = [{"__name__": "__main__", "results": n} for n in (1, 2)]
+    for space in spaces:
+        exec("def use(self): return self.results", space)
+    assert fingerprint(spaces[0]["use"]) == fingerprint(spaces[1]["use"])
 
 
 def test_a_module_imported_inside_a_function_counts(tmp_path, monkeypatch):
@@ -48,9 +56,12 @@ def test_a_module_imported_inside_a_function_counts(tmp_path, monkeypatch):
     assert fingerprint(use) != before
 
 
-def test_built_in_policies_have_one_fingerprint_in_every_process():
-    code = (
-        "from adcascade.environments.support.fingerprint import *; from adcascade.policies import *"
-    )
-    command = [sys.executable, "-c", f"{code}; print(fingerprint(POLICIES))"]
-    assert subprocess.check_output(command, text=True).strip() == fingerprint(POLICIES)
+def test_a_package_installed_in_any_folder_is_a_library(tmp_path, monkeypatch):
+    for name in ("placed", "unplaced"):
+        (tmp_path / f"{name}.py").write_text("def f(): pass")
+        monkeypatch.delitem(sys.modules, name, raising=False)
+    (tmp_path / "placed-1.dist-info").mkdir()
+    (tmp_path / "placed-1.dist-info/RECORD").write_text("placed.py,sha256=abc,13\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    modules = [importlib.import_module(name) for name in ("placed", "unplaced")]
+    assert [is_library(module.f) for module in modules] == [True, False]

@@ -1,4 +1,5 @@
 import re
+from functools import reduce
 
 import networkx as nx
 import pytest
@@ -50,6 +51,18 @@ PAUSE = {"epoch": 1, "kind": "pause"}
         ({"measures": [lambda state: 0]}, "this function has no name"),
         ({"measures": [len, len]}, "len is listed twice"),
         ({"measures": [{"name": len, "q": 1}]}, "len has no parameter 'q'"),
+        ({"published": [{"policy": "ucb-wu"}]}, "published.0: there is no policy 'ucb-wu'; did"),
+        ({"published": [{"policy": "ucb-uw"}] * 2}, "an earlier row is also for ucb-uw"),
+        (
+            {"published": [{"policy": "ucb-uw", "at": {"adz": 2}}], "sweep": {"ads": [2]}},
+            "adz is not swept; did you mean 'ads'?",
+        ),
+        ({"seed": 2**128}, "is impossible"),
+        ({"policies": ["random"] * 501}, "at most 500 items"),
+        ({"title": reduce(lambda inner, _: [inner], range(5000), [])}, "nested over 30 deep"),
+        ({"network": {"generator": "complete_graph", "args": [10**6]}}, "at most 50,000,000"),
+        ({"network": {"generator": "path_graph", "args": [10**9]}}, "at most 50,000,000"),
+        ({"network": {"generator": "erdos_renyi_graph", "args": [10**6, 1e-6]}}, "use fast_gnp"),
         ({"users": {"wear": 1}}, "the agent class is missing"),
         ({"sweep": {"ads": [2, 0]}}, "at ads = 0: ads = 0 is impossible"),
         ({"sweep": {"ads": [3], "case": [{"ads": 7}]}}, "sets ads twice"),
@@ -161,3 +174,41 @@ def test_a_case_changes_a_table_unless_it_names_a_kind():
     cases = [{"network": {"followers": 7}}, {"network": {"kind": "star"}}]
     scenario = Scenario(network={"kind": "communities", "followers": 20}, sweep={"case": cases})
     assert [point.setting.network.sample.users for point in scenario.points] == [12, 11]
+
+
+def test_published_rows_match_in_any_case_and_none_vanishes():
+    rows = [{"Policy": "UCB_UW", "at": {"Network": {"followers": 2.0}}, "full_regret": 5}]
+    scenario = Scenario(published=rows, sweep={"network.followers": [1, 2]})
+    assert [cell.name for cell in scenario.published] == ["ucb-uw at network.followers = 2"]
+    with pytest.warns(UserWarning, match="1 of 1 rows are not shown"):
+        Scenario(published=rows, sweep={"network.followers": [1, 3]})
+
+
+@pytest.mark.parametrize(
+    ("overrides", "rows"),
+    [
+        ({"policies": "ucb-uw"}, 3),
+        ({"policies": "shrinkage"}, 0),
+        ({"sweep.network.followers": [10, 15]}, 4),
+        ({"sweep.ads": [5]}, 0),
+    ],
+)
+def test_an_override_takes_along_the_published_rows_of_what_it_removes(overrides, rows):
+    assert len(Scenario.load("ads-paper", **overrides).published) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("title = " + "[" * 50_000, "too deeply"),
+        ("title = " + "{a = " * 5000, "too deeply"),
+        (".".join("a" * 50_000) + " = 1", "too deeply"),
+        ("seed = " + "9" * 5000, "not valid TOML"),
+        (" " * 20_000_001, "over 20 MB"),
+    ],
+    ids=range(5),
+)
+def test_an_absurd_file_is_refused(text, message, tmp_path):
+    (tmp_path / "s.toml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        Scenario.load(tmp_path / "s.toml")

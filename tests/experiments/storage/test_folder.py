@@ -1,6 +1,8 @@
+import shutil
 import sqlite3
 from contextlib import closing
 
+import numpy as np
 import pandas as pd
 import pytest
 from support import assert_same, study
@@ -68,12 +70,49 @@ def test_a_damaged_table_is_refused_and_then_rebuilt(tmp_path, computed):
 
 
 @pytest.mark.parametrize(
-    "damage", ["UPDATE episodes SET outcome = x'00'", "DELETE FROM episodes WHERE episode = 1"]
+    "damage",
+    [
+        "UPDATE episodes SET outcome = x'00' WHERE rowid = 2",
+        "DELETE FROM episodes WHERE rowid = 2",
+        "UPDATE episodes SET episode = 9 WHERE rowid = 2",
+        "UPDATE curves SET episodes = 3 WHERE cell = (SELECT cell FROM episodes WHERE rowid = 2)",
+    ],
 )
-def test_a_damaged_journal_is_named(tmp_path, damage):
-    summary = study(tmp_path).summary
+def test_a_damaged_row_costs_only_its_cell(tmp_path, damage, computed):
+    whole = study(policies=["random", "greedy"])
+    study(tmp_path, policies=["random", "greedy"])
     with closing(sqlite3.connect(tmp_path / "journal.sqlite")) as database, database:
         database.execute(damage)
-    with pytest.raises(InputError, match=r"journal\.sqlite is damaged"):
+    computed.clear()
+    with pytest.warns(UserWarning, match=r"journal\.sqlite was damaged where it held random"):
+        assert_same(study(tmp_path, policies=["random", "greedy"]), whole)
+    assert {label for label, _ in computed} == {"random"}
+
+
+@pytest.mark.filterwarnings("ignore:.*was damaged", "ignore:.*is kept as")
+def test_no_flipped_bit_changes_a_number(tmp_path):
+    keys = {"epochs": 2, "policies": ["random", "greedy"]}
+    whole = study(**keys)
+    study(tmp_path / "first", **keys)
+    content = (tmp_path / "first/journal.sqlite").read_bytes()
+    rng, mended = np.random.default_rng(0), 0
+    # Past the header, whose marks of owner and version give refusals of their own.
+    for place in rng.choice(100 + np.flatnonzero(np.frombuffer(content[100:], np.uint8)), 60):
+        folder = shutil.copytree(tmp_path / "first", tmp_path / "copy", dirs_exist_ok=True)
+        flipped = bytearray(content)
+        flipped[place] ^= 1 << rng.integers(8)
+        (folder / "journal.sqlite").write_bytes(flipped)
+        assert_same(study(folder, **keys), whole)
+        mended = len(list(folder.glob("journal.damaged-*")))
+    assert mended > 5
+
+
+def test_a_file_system_without_locks_is_named(tmp_path, monkeypatch):
+    def lockless(*args, **keywords):
+        error = sqlite3.OperationalError("database is locked")
+        error.sqlite_errorname = "SQLITE_BUSY"
+        raise error
+
+    monkeypatch.setattr(sqlite3, "connect", lockless)
+    with pytest.raises(InputError, match="has no locks"):
         study(tmp_path)
-    pd.testing.assert_frame_equal(Results.load(tmp_path).summary, summary)

@@ -58,8 +58,8 @@ def check_size(name: str, arguments: Mapping[str, Any]) -> None:
 
 
 @contextmanager
-def within_memory(name: str) -> Iterator[None]:
-    """Stop any other generator once it has taken half of the free memory."""
+def within_memory() -> Iterator[None]:
+    """Raise `MemoryError` in any other generator once it has taken half of the free memory."""
     process, builder, done = psutil.Process(), threading.get_ident(), threading.Event()
 
     def watch() -> None:
@@ -75,9 +75,5 @@ def within_memory(name: str) -> Iterator[None]:
     threading.Thread(target=watch, daemon=True).start()
     try:
         yield
-    except MemoryError:
-        raise InputError(
-            f"{name} took half of the free memory, and was stopped; lower args"
-        ) from None
     finally:
         done.set()
