@@ -30,6 +30,8 @@ def table_ties(table: Table, ends: Sequence[int], weight: Column | None) -> Ties
         for place in others
         if place not in times and not (table.header and is_bookkeeping(names[place]))
     ]
+    if spare[:1] == [0] and table.kind(0) == "whole" and _rises(table.columns[0]):  # row numbers
+        del spare[0]
     numeric = spare and not is_log and table.kind(spare[0]) in ("whole", "fraction")
 
     def cells(place: int) -> pa.ChunkedArray:
@@ -49,10 +51,17 @@ def _holds_times(table: Table, place: int, name: str) -> bool:
     kind = table.kind(place)
     if kind == "time" or TIME_WORDS.intersection(words(name)):
         return True
-    if kind != "whole" or (np.diff(as_numbers(table.columns[place][:1000])) < 0).any():
+    column = table.columns[place]  # may hold the seconds since the first event
+    if kind != "whole" or not _rises(column[:1000], strictly=False):
         return False
-    seconds = as_numbers(table.columns[place])  # since the first event
-    return bool(seconds[0] < seconds[-1] >= 1000 and (np.diff(seconds) >= 0).all())
+    first, last = as_numbers(column[:1])[0], as_numbers(column[-1:])[0]
+    return bool(first < last >= 1000) and _rises(column, strictly=False)
+
+
+def _rises(column: pa.ChunkedArray, strictly: bool = True) -> bool:
+    with np.errstate(invalid="ignore"):  # between two cells that are no numbers
+        steps = np.diff(as_numbers(column))
+    return bool((steps > 0 if strictly else steps >= 0).all())
 
 
 def _order_in_time(column: pa.ChunkedArray, lines: np.ndarray | None) -> np.ndarray | None:

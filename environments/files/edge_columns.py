@@ -24,7 +24,7 @@ _FOLLOWERS |= {"followerid"}
 _FOLLOWED |= {"followeeid", "followedid", "followingid"}
 TIME_WORDS = {"time", "timestamp", "datetime", "date", "since", "created", "at", "ts", "t"}
 TIME_WORDS |= {"year", "month", "week", "day", "hour", "epoch", "step", "period", "wave"}
-_LABELS = {"type", "label", "key", "edge", "row", "note", "notes", "unnamed0", "directed"}
+_LABELS = {"type", "label", "key", "edge", "row", "note", "notes", "unnamed0", "level0", "directed"}
 _PLACEHOLDER = r"(friend|v|col|column)?\d*|[a-z]"  # the gist of "node_1", "userB", "V2"
 _NUMBER = r"^\s*[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?\s*$"
 
@@ -43,7 +43,9 @@ def is_header(row: list[str]) -> bool:
 
 def is_bookkeeping(name: str) -> bool:
     """Whether a column numbers or labels the edges, or describes one of their users."""
-    about_users = _FOLLOWERS | _FOLLOWED | _SOURCES | _TARGETS | {"id", "user", "type", "unnamed"}
+    about_users = (
+        _FOLLOWERS | _FOLLOWED | _SOURCES | _TARGETS | {"id", "user", "type", "unnamed", "index"}
+    )
     return gist(name) in {"", *_LABELS} or not about_users.isdisjoint(words(name))
 
 
@@ -128,9 +130,9 @@ def _starts_with_counts(table: Table, options: Options) -> bool:
 def _starts_with_header(table: Table, options: Options) -> bool:
     """Whether a first row of unknown words names the columns, judging by the rows below."""
     row = table.first_row()
-    if not row[0] and len(row) > 2:  # pandas and R leave their index unnamed
+    if not row[0] and len(row) > 2 and table.has(0, r"\S"):  # pandas and R leave an index unnamed
         return True
-    ends = table.places(options.columns or [1, 2])
+    ends = table.places(options.columns or [p for p, cell in enumerate(row, 1) if cell][:2])
     names, below = [row[end] for end in ends], [table.columns[end][1:] for end in ends]
     placeholders = all(words(name) and re.fullmatch(_PLACEHOLDER, gist(name)) for name in names)
     if not len(below[0]):

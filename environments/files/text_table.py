@@ -125,6 +125,8 @@ def _tidy(lines: pa.Array, separator: str) -> pa.Array:
             (r"\t|  ", r'((?:"[^"]*"|[^\s"])*)\s+', r"\1 "),
             ("^ | $", "^ | $", ""),
         ]
+    if not matches(lines, "|".join(sign for sign, _, _ in rules)).any():
+        return lines
     for sign, pattern, replacement in rules:
         if matches(lines, sign).any():  # far cheaper than replacing
             lines = pc.replace_substring_regex(lines, pattern, replacement)

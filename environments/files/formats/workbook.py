@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
@@ -14,11 +15,12 @@ from ..opening import open_bytes, parsing, zip_members
 from .xml_stream import walk_xml
 
 WORKBOOKS = {".xlsx", ".xlsm"}
+_NOTES = re.compile(r"(?i)read ?me|notes?|about|info")
 _MOST_ROWS = 1 << 20  # as in Excel
 
 
 def sheet_as_text(path: Path, sheet_name: str) -> IO[str]:
-    """The only sheet in use, or else the one named so: a line for each row, with tabs."""
+    """The only sheet of data, or else the one named so: a line for each row, with tabs."""
     from openpyxl import load_workbook
 
     with open_bytes(path) as file:
@@ -29,6 +31,7 @@ def sheet_as_text(path: Path, sheet_name: str) -> IO[str]:
         with closing(load_workbook(content, read_only=True, data_only=True)) as book:
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             sheets = [sheet for sheet in sheets if sheet.title.casefold() == sheet_name] or sheets
+            sheets = [sheet for sheet in sheets if not _NOTES.fullmatch(sheet.title)] or sheets
             used = {sheet.title: rows for sheet in sheets if any(rows := _rows(sheet, size))}
     if len(used) > 1:
         raise InputError(

@@ -56,7 +56,7 @@ def test_every_way_to_write_a_table_gives_the_same_rates(read, text):
         WIDE,
         WIDE.rename_axis("Kunde"),
         WIDE.reset_index(names="user_id"),
-        WIDE.astype(object).replace({0.25: "25%"}),
+        WIDE.assign(shoes=["25%", 1.0]),
         LONG,
         LONG.set_index("user"),
         LONG.set_index("ad"),

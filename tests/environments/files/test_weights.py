@@ -41,6 +41,7 @@ def test_where_a_table_has_its_weights(read, text, options):
         "1 2 2011\n3 2 2004\n",
         "1 2 0\n3 2 2797\n",
         "from,to,created_at\n1,2,5\n",
+        "no,from,to\n0,1,2\n1,3,2\n",
         "from,to,id\n1,2,5\n",
         "from,to,sign\n1,2,1\n",
         "from,to,kind\n1,2,friend\n",
@@ -53,9 +54,9 @@ def test_times_ids_and_signs_are_no_weights(read, text):
         _ = network.weights
 
 
-def test_a_date_in_parquet_is_no_weight(read):
-    frame = pd.DataFrame({"from": [1], "to": [2], "x": pd.to_datetime(["2024-01-31"])})
-    assert not read(frame.to_parquet(), "follows", "e.parquet").has_weights
+def test_a_date_or_an_index_in_parquet_is_no_weight(read):
+    frame = pd.DataFrame({"from": [1], "to": [2], "x": pd.to_datetime(["2024-01-31"])}, index=[0])
+    assert not read(frame.to_parquet(index=True), "follows", "e.parquet").has_weights
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,14 @@ ROWS = [["follower", "followee", "note"], [1, "007", "two\nlines"], [], [2.0, "L
 
 
 def test_the_sheet_is_the_only_one_or_the_one_named_edges(read):
-    for book in (workbook(Data=ROWS), workbook(Notes=[["x"]], Edges=ROWS)):
+    for book in (
+        workbook(Data=ROWS),
+        workbook(Old=ROWS[:1], Edges=ROWS),
+        workbook(Notes=[["x"]], A=ROWS),
+    ):
         assert follows(read(book, name="e.xlsx")) == {("1", "007"), ("2", "Lee, Ann")}
-    with pytest.raises(InputError, match=r"\['Notes', 'Data'\] all hold data"):
-        read(workbook(Notes=[["x"]], Data=ROWS), name="e.xlsx")
+    with pytest.raises(InputError, match=r"\['Old', 'Data'\] all hold data"):
+        read(workbook(Old=[["x"]], Data=ROWS), name="e.xlsx")
 
 
 @pytest.mark.parametrize(
