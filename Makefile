@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# `make test LOWEST=1 VENV=.venv-lowest` tests the lowest versions that setup.cfg accepts.
+PINS := $(if $(LOWEST),$(shell sed -nE 's/^ +([a-z0-9-]+)[^>]*>=([0-9.]+).*/\1==\2/p' setup.cfg))
 
 .PHONY: paper test lint benchmark
 
@@ -28,5 +30,5 @@ $(VENV)/.installed: setup.cfg | $(BIN)/python
 	touch $@
 
 $(VENV)/.installed-dev: setup.cfg | $(BIN)/python
-	$(BIN)/python -m pip install -q -e ".[viz,cluster,test,lint]"
+	$(BIN)/python -m pip install -q -e ".[viz,cluster,test,lint]" $(PINS)
 	touch $@ $(VENV)/.installed
