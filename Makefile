@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 # `make test LOWEST=1 VENV=.venv-lowest` tests the lowest versions that setup.cfg accepts.
+# Those use each other in ways that have since been deprecated.
 PINS := $(if $(LOWEST),$(shell sed -nE 's/^ +([a-z0-9-]+)[^>]*>=([0-9.]+).*/\1==\2/p' setup.cfg))
 
 .PHONY: paper test lint benchmark
@@ -10,7 +11,7 @@ paper: $(VENV)/.installed
 	$(BIN)/adcascade run ads-paper
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n auto --dist loadgroup
+	$(BIN)/pytest -q -n auto --dist loadgroup $(if $(LOWEST),-W ignore::DeprecationWarning)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..environments import InputError
-from ..environments.engine.audience import NOBODY, RateAudience, set_gain
+from ..environments.engine.audience import NOBODY, RateAudience
 from ..environments.native import kernel
 from .user import Host, User
 
 
 class Impression(NamedTuple):
-    """One ad seen. A cascaded view has a `source`, and no regret of its own."""
+    """One ad seen. A cascaded view has a `source`, a `depth` from 1, and no regret of its own."""
 
     epoch: int
     user: str
@@ -20,6 +20,7 @@ class Impression(NamedTuple):
     clicked: bool
     source: str | None
     regret: float
+    depth: int
 
 
 def overrides(user_class: type[User], *methods: str) -> bool:
@@ -42,19 +43,21 @@ def audience_for(model: Host, user_class: type[User]) -> RateAudience | None:
 class ListeningAudience(RateAudience):
     """Agents who keep the scenario's rates, and are told what they see."""
 
-    def __init__(self, model: Host) -> None:
-        super().__init__(model.episode.network, model.episode.rates, model.episode.active)
+    def __init__(self, model: Host, rates: np.ndarray | None = None) -> None:
+        super().__init__(model.episode, rates)
         self.model = model
         self.users = model.users
         self.regret_so_far = [0.0] * len(model.users)
 
-    def saw(self, user: int, ad: int, clicked: bool, source: int) -> None:
+    def saw(self, user: int, ad: int, clicked: bool, source: int, depth: int) -> None:
         agent, sender = self.users[user], None if source == NOBODY else self.users[source]
         if (log := self.model.log) is not None:
             before, self.regret_so_far[user] = self.regret_so_far[user], agent.regret
             name, regret = self.model.ads[ad], self.regret_so_far[user] - before
             sent_by = sender.id if sender else None
-            log.append(Impression(self.model.epoch, agent.id, name, clicked, sent_by, regret))
+            log.append(
+                Impression(self.model.epoch, agent.id, name, clicked, sent_by, regret, depth)
+            )
         agent.on_impression(ad, clicked, sender)
 
 
@@ -62,41 +65,42 @@ class AgentAudience(ListeningAudience):
     """Agents who are asked for their rates each time that one is needed."""
 
     def __init__(self, model: Host, user_class: type[User]) -> None:
-        super().__init__(model)
+        super().__init__(model, np.zeros_like(model.episode.rates))  # As they were when last asked.
         hooks = ("click_rate", "click_rates")
         nearest = next(cls for cls in user_class.__mro__ if vars(cls).keys() & hooks)
         self.gives_all_at_once = "click_rates" in vars(nearest)
         self.shape = (len(model.ads),)
-        self.given = np.zeros_like(self.rates)  # Each user's rates when last asked.
         self.has_followers = (model.network.follower_counts > 0).tolist()
 
     def refresh(self) -> None:
         pass
 
     def appraise(self, user: int, ad: int) -> tuple[float, float, float]:
+        if self.has_followers[user]:
+            self.revalue(user)
+            return super().appraise(user, ad)
         rates, best = self.rates_of(user)
         rate = rates.item(ad)
-        if not self.has_followers[user]:
-            return rate, rate, best
-        values = rates * self.gain_of(user)
-        return rate, values.item(ad), values.max()
+        return rate, rate, best
+
+    def best_value(self, user: int) -> float:
+        return self.appraise(user, 0)[2]
 
     def values_of(self, user: int) -> np.ndarray:
-        return self.rates_of(user)[0] * self.gain_of(user)
+        self.revalue(user)
+        return super().values_of(user)
 
-    def gain_of(self, user: int) -> np.ndarray:
-        followers, gain = self.network.followers_of(user), np.empty(self.shape)
-        self.ask(followers[self.active[followers]].tolist())
-        set_gain(followers, self.given, self.active, gain)
-        return gain
+    def revalue(self, user: int) -> None:
+        self.ask([user, *self.valuation.downstream(user)])
+        self.valuation.revalue(user, user + 1)
 
     def rates_in_force(self) -> np.ndarray:
         self.ask(range(len(self.users)))
-        return self.given
+        return self.rates
 
     def ask(self, users: Iterable[int]) -> None:
         for user in users:
-            self.given[user] = self.rates_of(user)[0]
+            self.rates[user] = self.rates_of(user)[0]
 
     def rate(self, user: int, ad: int) -> float:
         rate = self.users[user].click_rate(ad)

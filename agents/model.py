@@ -21,7 +21,7 @@ from ..environments.support.inputs import Inputs
 from ..environments.support.memory import agent_bytes
 from ..environments.support.usercode import check_arguments, is_from_file
 from ..policies.recipe import PolicyRecipe
-from .audience import Impression, audience_for, overrides
+from .audience import Impression, audience_for, overrides, sets_own_rates
 from .collector import Collector
 from .user import User
 
@@ -54,7 +54,8 @@ class AdNetworkModel(mesa.Model):
     setting
         A ready `Setting`, in place of all that describes the world.
     **tables
-        Any other key of a scenario's world: `network`, `clicks`, `schedule`, `feedback`, `events`.
+        Any other key of a scenario's world: `network`, `clicks`, `cascade`, `schedule`, `feedback`
+        or `events`.
 
     Examples
     --------
@@ -90,6 +91,7 @@ class AdNetworkModel(mesa.Model):
         inputs = Inputs()
         agent_class = check_user_class(inputs.code(user_class), user_params or {})
         probes = probes_of(measures, inputs)
+        is_new = setting is None
         if setting is None:
             keys = {
                 "followers": followers,
@@ -116,6 +118,8 @@ class AdNetworkModel(mesa.Model):
         extra = agent_bytes(*setting.network.size())
         setting.check_memory(setting.memory(self.policy.pair_bytes) + extra)
         setting.check_names()
+        if is_new:
+            setting.check_valuation(1, sets_own_rates(agent_class))
 
         self.episode = setting.episode(episode)
         if objection := self.policy.objection(self.episode.world):
@@ -175,6 +179,16 @@ class AdNetworkModel(mesa.Model):
         if getattr(mesa.Agent, "_ids", {}).pop(self, None):
             agent.unique_id = self._last_id = self._last_id + 1
         super().register_agent(agent)
+
+    @property
+    def spent(self) -> float:
+        """What the impressions bought from a budget have cost."""
+        return self.ledger.spent
+
+    @property
+    def value_error(self) -> float:
+        """The standard error of sampled values, as a share of them. 0 where they are exact."""
+        return self.simulation.audience.valuation.error
 
     def user(self, id: Any) -> User:
         """The agent with this id, or for this node of the graph."""

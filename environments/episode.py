@@ -40,9 +40,9 @@ class Episode:
         self.network = world.network
         self.ad_graph = ad_graph
         self.ad_names = ad_names
-        self.clicks = clicks
         self.events = events
         self.rates_key = clicks.key(keys.rates)
+        self.clicks = clicks = clicks.for_episode(self.network, self.rates_key)
         self.rates = clicks.draw(self.network, ad_names, np.random.default_rng(self.rates_key))
         self.active = np.ones(world.users, bool)
         self._script: dict[int, list[int]] = {}

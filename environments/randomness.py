@@ -19,6 +19,8 @@ class Keys(NamedTuple):
     policy: int
     audience: int
     agents: int
+    values: int
+    budget: int
 
     @classmethod
     def of(cls, seed: int, episode: int) -> "Keys":

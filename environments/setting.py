@@ -3,30 +3,27 @@
 from functools import cached_property
 from typing import Any, Self
 
-import numpy as np
 from pydantic import Field, model_validator
 
+from .engine.valuation_cost import check_valuation
 from .episode import Episode
 from .feedback import Feedback
+from .kinds.cascade import Cascade, edge_chances
 from .kinds.clicks import AnyClicks, Inherit
 from .kinds.events import AnyEvent, RateEvent, Redraw
 from .kinds.feedback import AnyFeedback, NoFeedback
 from .kinds.networks import AnyNetwork, Star
+from .kinds.schedule import Schedule
 from .network import Network
 from .randomness import Keys
 from .support.errors import InputError
 from .support.inputs import Inputs
-from .support.memory import FEEDBACK_BYTES, check_fits, episode_bytes
+from .support.memory import DEEP_PAIR_BYTES, FEEDBACK_BYTES, check_fits, episode_bytes
 from .support.spec import Seed, Spec, UserFunction, errors_at, plain_errors
 from .world import World
 
 DEFAULT_ADS = 100
 MOST_ADS_IN_KNOWN_FEEDBACK = 10_000
-
-
-class Schedule(Spec):
-    influencers_every: int = Field(default=1, ge=1, le=10**12)
-    audience_share: float = Field(default=1.0, ge=0, le=1)
 
 
 class Setting(Spec):
@@ -37,6 +34,7 @@ class Setting(Spec):
     ads: int | None = Field(default=None, ge=1, le=1_000_000)
     network: AnyNetwork = Field(default_factory=Star)
     clicks: AnyClicks = Field(default_factory=Inherit)
+    cascade: Cascade = Field(default_factory=Cascade)
     schedule: Schedule = Field(default_factory=Schedule)
     feedback: AnyFeedback = Field(default_factory=NoFeedback)
     events: list[AnyEvent] = Field(default_factory=list)
@@ -57,13 +55,17 @@ class Setting(Spec):
 
     def episode(self, number: int = 0) -> Episode:
         keys = Keys.of(self.seed, number)
+        return self._episode_on(self.network.for_episode(keys.network), keys)
+
+    def _episode_on(self, network: Network, keys: Keys) -> Episode:
         ad_graph = self.feedback.build(self.ad_names, keys.feedback)
-        world = self.world(self.network.for_episode(keys.network), ad_graph.known)
+        world = self.world(network, ad_graph.known)
         return Episode(keys, world, ad_graph, self.ad_names, self.clicks, self.events)
 
     def world(self, network: Network, feedback: Feedback) -> World:
-        every, share = self.schedule.influencers_every, self.schedule.audience_share
-        return World(network, len(self.ad_names), self.epochs, every, share, feedback)
+        return World(
+            network, len(self.ad_names), self.epochs, self.schedule, self.cascade, feedback
+        )
 
     def sample_world(self) -> World:
         """What a policy is told of a typical episode."""
@@ -73,7 +75,8 @@ class Setting(Spec):
         """The bytes that an episode needs."""
         ads, influencers = len(self.ad_names), self.network.influencer_count()
         links = ads * ads * FEEDBACK_BYTES * self.feedback.is_known
-        return episode_bytes(*self.network.size(), influencers, ads, policy_pair_bytes) + links
+        pair_bytes = policy_pair_bytes + DEEP_PAIR_BYTES * (self.cascade.most_hops > 1)
+        return episode_bytes(*self.network.size(), influencers, ads, pair_bytes) + links
 
     def check_memory(self, needed: int, available: int | None = None) -> None:
         check_fits(needed, self.network.size()[0], len(self.ad_names), available)
@@ -100,20 +103,38 @@ class Setting(Spec):
         return self
 
     def check_names(self) -> None:
-        """Refuse users and ads that are named but do not exist. This builds the graph."""
+        """Refuse users, ads and weights that are named but unusable. This builds the graph."""
         with errors_at("network"):
             network = self.network.sample
         with errors_at("feedback"):
             self.feedback.build(self.ad_names, 0)
-        if self.clicks.is_users_own:
-            with errors_at("clicks"):
-                self.clicks.draw(network, self.ad_names, np.random.default_rng(0))
+        with errors_at("clicks"):
+            self.clicks.check(network, self.ad_names)
+        with errors_at("cascade.chance"):
+            network.once(edge_chances, self.cascade.chance)
+        with errors_at("schedule"):
+            self.schedule.check_buys_somebody(network, self.epochs)
         for index, event in enumerate(self.events):
             with errors_at(f"events.{index}"):
                 event.chosen_users(network, 0)
                 if isinstance(event, RateEvent):
                     event.chosen_ads(self.ad_names)
 
+    def check_valuation(self, episodes: int, agents_set_rates: bool) -> None:
+        if self.cascade.most_hops > 1:
+            check_valuation(
+                self._episode_on(self.network.sample, Keys.of(self.seed, 0)),
+                episodes,
+                agents_set_rates,
+            )
+
     def identity(self) -> Any:
-        parts = [self.network, self.clicks, self.schedule, self.feedback, *self.events]
+        parts = [
+            self.network,
+            self.clicks,
+            self.cascade,
+            self.schedule,
+            self.feedback,
+            *self.events,
+        ]
         return self.seed, self.epochs, self.ads, [part.identity() for part in parts]

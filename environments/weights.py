@@ -46,10 +46,12 @@ class Weights:
                 fault=f"{cite(edge)}: the weight ({listed.source}) is {problem}; "
                 "write a number such as 0.25, 25% or 1200",
             )
-        too_high = None
-        if (above := values > 1).any():
-            too_high = (
-                f"{cite(above.argmax())}: the weight {values[above.argmax()]} ({listed.source}) is "
+        no_chance = None
+        # Rows that were dropped as no ties count too: a chance below zero is a mistake.
+        if (outside := (listed.values < 0) | (kept & (listed.values > 1))).any():
+            row = int(outside.argmax())
+            no_chance = (
+                f"{listed.where(row)}: the weight {listed.values[row]} ({listed.source}) is "
                 "not a chance; scale the weights to lie from 0 to 1"
             )
         order = np.argsort(pairs)
@@ -67,7 +69,7 @@ class Weights:
             pairs = np.delete(pairs, repeat)
             both_ways = np.concatenate([pairs, (pairs & 0xFFFFFFFF) << 32 | pairs >> 32])
             ordered = ordered.take(np.argsort(both_ways), mode="wrap")
-        return cls(listed.source, ordered, fault_as_chances=too_high)
+        return cls(listed.source, ordered, fault_as_chances=no_chance)
 
     def in_file(self, name: str) -> Weights:
         """The same weights, whose faults name their file."""

@@ -1,26 +1,37 @@
 """What a policy is told, and what the scheduler asks of it."""
 
 import copy
+import math
 from typing import Any, Protocol
 
 import numpy as np
 
 from .feedback import Feedback
+from .kinds.cascade import Cascade, chances_between, edge_chances
+from .kinds.schedule import Schedule
 from .native import compiled
 from .network import Network
 from .private_network import PrivateNetwork
+from .support.errors import InputError
 from .support.readonly import read_only
 
 # How an observation came about.
 DIRECT, CASCADE, SIDE = 0, 1, 2
 
 
+class UnusableWeights(InputError):
+    """Compiled code cannot hold text, so it passes the message as an array of bytes."""
+
+    def __init__(self, message: Any) -> None:
+        super().__init__(message if isinstance(message, str) else bytes(message).decode())
+
+
 @compiled
 class World:
-    """All that a policy may know: the graph, roles, ads, horizon, schedule and feedback.
+    """All that a policy may know: the graph, roles, ads, horizon, schedule, cascade and feedback.
 
     `users` and `ads` are counts, and both are numbered from 0. Compiled methods can use every
-    attribute but `network`.
+    attribute but `network`, `schedule` and `cascade`, which are the scenario's tables.
     """
 
     def __init__(
@@ -28,22 +39,28 @@ class World:
         network: Network,
         ads: int,
         epochs: int,
-        influencers_every: int = 1,
-        audience_share: float = 1.0,
-        feedback: Feedback | None = None,
+        schedule: Schedule,
+        cascade: Cascade,
+        feedback: Feedback,
     ) -> None:
-        self.network = network
+        self.network, self.schedule, self.cascade = network, schedule, cascade
         self.users = network.users
         self.ads = ads
         self.epochs = epochs
-        self.influencers_every = influencers_every
-        self.audience_share = audience_share
-        self.feedback = feedback or Feedback()
+        self.influencers_every = schedule.influencers_every
+        self.audience_share = schedule.audience_share
+        self.budget = math.inf if schedule.budget is None else schedule.budget
+        self.costs = network.once(_costs, schedule)
+        self.hops = min(cascade.most_hops, max(1, network.users - 1))
+        self.feedback = feedback
         self.influencers = network.influencers
         self.is_influencer = network.is_influencer
         self.follower_counts = network.follower_counts
         self.offsets = network.offsets
         self.followers = network.followers.view(np.uint32)
+        self.has_weights = network.has_weights
+        self._weights, self._weights_fault = network.once(_weights_or_fault)
+        self._chances = network.once(edge_chances, cascade.chance)
 
     def private(self) -> "World":
         """The same world for the user's code, which cannot change this one through it."""
@@ -56,10 +73,31 @@ class World:
         vars(self).update({k: read_only(v) for k, v in state.items() if isinstance(v, np.ndarray)})
 
     def followers_of(self, user: int) -> np.ndarray:
-        if not 0 <= user < self.users:
-            raise IndexError("followers_of takes a user from 0 to world.users - 1")
+        first, end = self._edges_of(user)
         # Signed, so that a difference of two users can be negative.
-        return self.followers[self.offsets[user] : self.offsets[user + 1]].view(np.int32)
+        return self.followers[first:end].view(np.int32)
+
+    @property
+    def weights(self) -> np.ndarray:
+        """The weight of each edge, in the order of `followers`."""
+        if len(self._weights_fault):
+            raise UnusableWeights(self._weights_fault)
+        return self._weights
+
+    def weights_of(self, user: int) -> np.ndarray:
+        """The weights of the edges to `followers_of(user)`."""
+        first, end = self._edges_of(user)
+        return self.weights[first:end]
+
+    def chances_of(self, user: int) -> np.ndarray:
+        """The chance that the user's click reaches each of `followers_of(user)`."""
+        first, end = self._edges_of(user)
+        return chances_between(self._chances, first, end)
+
+    def _edges_of(self, user: int) -> tuple[int, int]:
+        if not 0 <= user < self.users:
+            raise IndexError("users run from 0 to world.users - 1")
+        return self.offsets[user], self.offsets[user + 1]
 
 
 class Learner(Protocol):
@@ -69,3 +107,20 @@ class Learner(Protocol):
     def begin_epoch(self, epoch: int) -> None: ...
     def choose(self, user: int, epoch: int) -> int: ...
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None: ...
+
+
+def has_priority(policy: Learner) -> bool:
+    return callable(getattr(policy, "priority", None))
+
+
+def _costs(network: Network, schedule: Schedule) -> np.ndarray:
+    return read_only(
+        np.zeros(network.users) if schedule.budget is None else schedule.costs(network)
+    )
+
+
+def _weights_or_fault(network: Network) -> tuple[np.ndarray, np.ndarray]:
+    try:
+        return network.weights, np.frombuffer(b"", np.uint8)
+    except InputError as error:
+        return read_only(np.zeros(0)), np.frombuffer(str(error).encode(errors="replace"), np.uint8)

@@ -130,6 +130,13 @@ class Results:
         """A row per point, policy, episode and influencer."""
         return self._read("influencers")
 
+    @cached_property
+    def depths(self) -> pd.DataFrame:
+        """A row per point, policy and depth: the mean cascaded views and clicks of an episode."""
+        if "depths" not in self.study["tables"]:
+            raise InputError("no cascade of this study can pass one hop; set cascade.hops")
+        return self._read("depths")
+
     def _read(self, table: str) -> pd.DataFrame:
         path = self.folder / f"{table}.parquet"
         if not path.is_file() or sha256(path) != self.study["tables"][table]:

@@ -68,6 +68,7 @@ def run(
         columns = Columns(scenario, finished, folder.journal)
         write_tables(scenario, folder, columns, failures)
         write_record(scenario, folder, columns, failures)
+        folder.remove_old("depths.parquet")
         results = Results.load(path)
         if out is None:
             weakref.finalize(results, shutil.rmtree, path, ignore_errors=True)
@@ -91,4 +92,4 @@ def _write_report(results: Results, folder: Folder) -> None:
 
     for name, content in report_files(results):
         folder.write(name, content)
-    folder.remove_old_figures()
+    folder.remove_old("figures/*")

@@ -20,6 +20,9 @@ class Policy:
 
     Parameters are the arguments of `__init__`. Decorate a subclass with `compiled` to run
     `begin_epoch`, `choose` and `observe` as machine code; `start` always runs in Python.
+
+    To choose its audience under a budget, a policy defines `priority(user, epoch)`: what serving
+    that user now is worth. It is asked of every available user, after `begin_epoch`.
     """
 
     pair_bytes: ClassVar[int] = 16

@@ -38,10 +38,11 @@ def in_python(policy_class):
 
 
 def graph_of(edges, influencers, users=()):
-    """The `[network]` table in which each edge `(a, b)` means that b follows a."""
+    """The `[network]` table in which `(a, b)` or `(a, b, weight)` means that b follows a."""
     graph = nx.DiGraph()
     graph.add_nodes_from(users)
-    graph.add_edges_from(edges)
+    for first, second, *weight in edges:
+        graph.add_edge(first, second, **dict(zip(["weight"], weight, strict=False)))
     return {"graph": graph, "edges": "influences", "influencers": influencers}
 
 
@@ -76,3 +77,18 @@ class Spy(Policy):
 
     def observe(self, user, ad, clicked, how, reward):
         self.seen.append((user, ad, clicked, how, reward))
+
+
+class Bidder(Spy):
+    def __init__(self, pick=lambda user, epoch: 0, bid=lambda user, epoch: user):
+        super().__init__(pick)
+        self.priority = bid
+
+
+# Five users with cycles and two ads, whose values are known exactly.
+WEB_EDGES = [("a", "b", 0.9), ("a", "c", 0.6), ("b", "c", 0.5), ("b", "d", 0.8), ("c", "d", 0.7)]
+WEB_EDGES += [("c", "a", 0.4), ("d", "e", 1.0), ("d", "b", 0.3)]
+WEB = {
+    "network": graph_of(WEB_EDGES, ["a"], "abcde"),
+    "clicks": [[0.5, 0.6], [0.8, 0.4], [0.6, 0.5], [0.9, 0.2], [0.7, 0.1]],
+}

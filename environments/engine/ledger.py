@@ -10,6 +10,8 @@ from ..world import World
 from .measures import CURVES, MEASURES
 
 CHECKPOINTS = 200
+# Views at this depth or beyond are counted together.
+DEEPEST = 20
 
 
 @functools.lru_cache(64)
@@ -23,8 +25,9 @@ def checkpoints(epochs: int) -> np.ndarray:
 class Ledger:
     """Each array of accounts has an entry for each user.
 
-    `reach` and `cascade_clicks` count what a user's clicks brought about among their followers.
-    `views` and `view_clicks` count the cascades that came to the user.
+    `reach` and `cascade_clicks` count what a user's clicks brought about downstream.
+    `views` and `view_clicks` count the cascades that came to the user. `missed` is the regret that
+    is nobody's: what a better use of the budget would have been worth.
     """
 
     def __init__(self, world: World) -> None:
@@ -32,6 +35,8 @@ class Ledger:
         counts = np.zeros((6, world.users), np.int64)
         self.impressions, self.direct_clicks, self.reach, self.cascade_clicks = counts[:4]
         self.views, self.view_clicks = counts[4:]
+        self.missed = self.spent = 0.0
+        self.deeper = np.zeros((DEEPEST + 1, 2), np.int64)  # Views and clicks, from depth 2.
         self.totals = np.zeros(len(MEASURES))
         self.influencers = world.influencers
         self.checkpoints = checkpoints(world.epochs)
@@ -55,9 +60,21 @@ class Ledger:
         if epoch >= self.settling_from:
             self.late_shows[self.rank[user], ad] += 1
 
-    def cascaded_view(self, follower: int, clicked: bool) -> None:
+    def cascaded_view(self, follower: int, clicked: bool, depth: int) -> None:
         self.views[follower] += 1
         self.view_clicks[follower] += clicked
+        if depth > 1:
+            self.deeper[min(depth, DEEPEST), 0] += 1
+            self.deeper[min(depth, DEEPEST), 1] += clicked
+
+    def by_depth(self) -> np.ndarray:
+        """The views and the clicks at each depth from 1 to `DEEPEST`."""
+        first = [self.views.sum(), self.view_clicks.sum()] - self.deeper.sum(axis=0)
+        return np.vstack([first, self.deeper[2:]])
+
+    def audience_bought(self, cost: float, missed: float) -> None:
+        self.spent += cost
+        self.missed += missed
 
     def cascade(self, user: int, views: int, clicks: int) -> None:
         self.reach[user] += views
@@ -79,12 +96,12 @@ class Ledger:
             influencer_regret += float(self.regret[user])
         cascaded = _total(self.cascade_clicks)
         sums = (
-            _total(self.regret),
+            _total(self.regret) + self.missed,
             influencer_regret,
             _total(self.direct_clicks) + cascaded,
             _total(self.impressions),
             cascaded,
-            _total(self.oracle_clicks),
+            _total(self.oracle_clicks) + self.missed,
         )
         for measure in range(len(sums)):
             self.totals[measure] = sums[measure]

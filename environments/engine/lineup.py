@@ -33,18 +33,18 @@ class Lineup:
             # Rounding at random keeps the share exact on average, however few the users.
             others = min(int(self.audience_share * others + uniform(key, -1)), others)
             if anyone_paused:
-                others = _drop_paused(self.users, 0, others, self.active)
+                others = keep_marked(self.users, 0, self.users[:others], self.active)
         if epoch % self.influencers_every:
             return others, others
         shuffle_into(self.users[others:], self.influencers, ~key)
-        return others, _drop_paused(self.users, others, others + len(self.influencers), self.active)
+        influencers = self.users[others : others + len(self.influencers)]
+        return others, keep_marked(self.users, others, influencers, self.active)
 
 
 @kernel
-def _drop_paused(users: np.ndarray, first: int, end: int, active: np.ndarray) -> int:
-    """Close the gaps that paused users leave in `users[first:end]`, and return the new end."""
-    kept = first
-    for turn in range(first, end):
-        users[kept] = users[turn]
-        kept += active[users[turn]]
-    return kept
+def keep_marked(users: np.ndarray, first: int, later: np.ndarray, marks: np.ndarray) -> int:
+    """Move the marked ones of `later`, a part of `users`, up to `first`. Returns their end."""
+    for user in later:
+        users[first] = user
+        first += marks[user]
+    return first

@@ -52,5 +52,8 @@ MEASURES = {
 }
 CURVES = tuple(measure for measure in MEASURES.values() if measure.has_curve)
 
+# Only a world with a budget has the first, and only one whose values are sampled the second.
+SPENT, VALUE_ERROR = Measure("spent"), Measure("value_error")
+
 # Studies derive it from the clicks of two policies.
 LIFT = Measure("lift", higher_is_better=True)

@@ -23,6 +23,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 MOST_NUMBERS = 1000
 # The label under which a policy's own `measures()` are kept.
 POLICY = "policy"
+# And those of `Simulation.extra_measures()`, which no label of the user's can be.
+WORLD = ""
 
 
 def higher_is_better(function: F) -> F:

@@ -8,8 +8,10 @@ from ..randomness import subkey, uniform
 from ..support.errors import PolicyError
 from ..world import CASCADE, DIRECT, SIDE, Learner
 from .audience import NOBODY, Audience
+from .budget import BudgetedLineup
 from .ledger import Ledger
 from .lineup import Lineup
+from .spread import Spread
 
 
 class ImpossibleAd(PolicyError):
@@ -35,8 +37,6 @@ class Scheduler:
     ) -> None:
         world = episode.world
         self.ads = world.ads
-        self.offsets = world.offsets
-        self.followers = world.followers
         self.has_followers = world.follower_counts > 0
         self.affects_others = self.has_followers | (not users_are_separate)
         self.has_feedback = world.feedback.exists
@@ -46,7 +46,10 @@ class Scheduler:
         self.audience = audience
         self.policy = policy
         self.ledger = Ledger(world)
-        self.lineup = Lineup(episode, self.affects_others)
+        self.spread = Spread(episode)
+        self.lineup: Lineup | BudgetedLineup = Lineup(episode, self.affects_others)
+        if world.schedule.budget is not None:
+            self.lineup = BudgetedLineup(episode, self.lineup, audience, policy, self.ledger)
         self.users = self.lineup.users
         self.choices = np.zeros(world.users, np.uint32)
 
@@ -89,27 +92,21 @@ class Scheduler:
         self.ledger.impression(user, clicked, value, best)
         if self.has_feedback:
             self.reveal_neighbours(user, ad, epoch)
-        self.audience.saw(user, ad, clicked, NOBODY)
+        self.audience.saw(user, ad, clicked, NOBODY, 0)
         reward = int(clicked)
         if self.has_followers[user] & clicked:  # A branch on the click alone is unpredictable.
-            reward += self.cascade(user, ad, key)
+            views, clicks = self.spread.run(self, user, ad, subkey(key, ~user))
+            self.ledger.cascade(user, views, clicks)
+            reward += clicks
         self.policy.observe(user, ad, clicked, DIRECT, reward)
 
-    def cascade(self, user: int, ad: int, key: int) -> int:
-        """Show a clicked ad to the user's followers, and return how many click it."""
-        key = subkey(key, ~user)
-        views = clicks = 0
-        for edge in range(np.uint64(self.offsets[user]), np.uint64(self.offsets[user + 1])):
-            follower = self.followers[edge]
-            if self.active[follower]:
-                clicked = uniform(key, follower) < self.audience.rate(follower, ad)
-                self.ledger.cascaded_view(follower, clicked)
-                self.audience.saw(follower, ad, clicked, user)
-                self.policy.observe(follower, ad, clicked, CASCADE, int(clicked))
-                views += 1
-                clicks += clicked
-        self.ledger.cascade(user, views, clicks)
-        return clicks
+    def show(self, follower: int, ad: int, source: int, depth: int, key: int) -> bool:
+        """One cascaded view."""
+        clicked = uniform(key, follower) < self.audience.rate(follower, ad)
+        self.ledger.cascaded_view(follower, clicked, depth)
+        self.audience.saw(follower, ad, clicked, source, depth)
+        self.policy.observe(follower, ad, clicked, CASCADE, int(clicked))
+        return clicked
 
     def reveal_neighbours(self, user: int, ad: int, epoch: int) -> None:
         """Tell the policy whether the user would have clicked each ad that `ad` reveals."""

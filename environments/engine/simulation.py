@@ -8,10 +8,11 @@ import numpy as np
 
 from ..episode import Episode
 from ..native import Foreign, Mirror, is_compiled, whole_number
-from ..support.errors import InputError
+from ..support.errors import InputError, PolicyError
 from ..support.origins import is_ours
-from ..world import Learner
+from ..world import Learner, has_priority
 from .audience import Audience, RateAudience
+from .measures import SPENT, VALUE_ERROR
 from .scheduler import Scheduler
 from .trial import try_both_ways
 
@@ -30,7 +31,7 @@ class Simulation:
         self.episode = episode
         self.world = world = episode.world
         self.policy = policy
-        self.audience = audience or RateAudience(world.network, episode.rates, episode.active)
+        self.audience = audience or RateAudience(episode)
         self.epoch = 0
         policy.start(
             world if is_ours(type(policy)) else world.private(),
@@ -42,7 +43,9 @@ class Simulation:
         self.ledger = self._scheduler.ledger
         self._mirror: Mirror | None = None
         self._run: Callable[[int, int], None] | None = None
-        self._stride = max(1, PAIRS_PER_CALL // (world.users * world.ads + world.network.edges))
+        # A cascade of many hops may try every edge.
+        edges = world.network.edges * (world.users if world.hops > 1 else 1)
+        self._stride = max(1, PAIRS_PER_CALL // (world.users * world.ads + edges))
 
     def advance(self, epochs: int | None = None) -> None:
         """Run that many more epochs, or all that are left."""
@@ -70,6 +73,12 @@ class Simulation:
             self._mirror, self._run = mirror, run
         return self._run
 
+    def extra_measures(self) -> dict[str, float]:
+        """The built-in measures that only some worlds have."""
+        spent = {SPENT.name: self.ledger.spent} if self.world.schedule.budget is not None else {}
+        is_sampled = self.world.cascade.most_hops > 2
+        return spent | ({VALUE_ERROR.name: self.audience.valuation.error} if is_sampled else {})
+
     def __getstate__(self) -> dict[str, Any]:
         # A mirror holds addresses, which mean nothing to a copy.
         return {**vars(self), "_mirror": None, "_run": None}
@@ -78,7 +87,9 @@ class Simulation:
 def _policy(policy: Learner) -> Any:
     if is_compiled(type(policy)):
         return policy
+    bids = {"priority": (partial(_priority, policy), float)} if has_priority(policy) else {}
     return Foreign(
+        **bids,
         begin_epoch=(policy.begin_epoch, None),
         choose=(partial(_choose, policy), int),
         observe=(policy.observe, None),
@@ -89,9 +100,19 @@ def _choose(policy: Learner, user: int, epoch: int) -> int:
     return whole_number(policy.choose(user, epoch))
 
 
+def _priority(policy: Any, user: int, epoch: int) -> float:
+    priority = policy.priority(user, epoch)
+    if not isinstance(priority, int | float | np.number | np.bool_):
+        raise PolicyError(f"priority() returned {priority!r:.60}; return a number")
+    return float(priority)
+
+
 def _audience(audience: Audience) -> Any:
     if is_compiled(type(audience)):
         return audience
     return Foreign(
-        appraise=(audience.appraise, tuple), rate=(audience.rate, float), saw=(audience.saw, None)
+        appraise=(audience.appraise, tuple),
+        best_value=(audience.best_value, float),
+        rate=(audience.rate, float),
+        saw=(audience.saw, None),
     )

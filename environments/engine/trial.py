@@ -7,7 +7,7 @@ import numpy as np
 from ..native import Foreign, is_compiled
 from ..support.errors import PolicyError
 from ..support.origins import is_ours
-from ..world import CASCADE, DIRECT, SIDE, World
+from ..world import CASCADE, DIRECT, SIDE, World, has_priority
 from .twins import Twins, objects_in
 
 EPOCHS = 12
@@ -20,12 +20,13 @@ _VERDICTS: dict[Any, str] = {}
 def try_both_ways(policy: Any, world: World, version: str) -> None:
     """Raise `PolicyError` at the first call that differs. `version` names the machine code."""
     users, epochs = min(world.users, USERS), min(world.epochs, EPOCHS)
+    bids = world.schedule.budget is not None and has_priority(policy)
     # A pass on a world too small for a whole trial does not count for a larger one.
     key = version, users, epochs, world.ads, world.feedback.exists
     if key not in _VERDICTS:
         try:
             if _needs_trial(policy):
-                _run(Twins(policy), world, users, epochs)
+                _run(Twins(policy), world, users, epochs, bids)
             _VERDICTS[key] = ""
         except PolicyError as error:
             _VERDICTS[key] = str(error)
@@ -40,12 +41,14 @@ def _needs_trial(policy: Any) -> bool:
     return Foreign not in classes and not all(map(is_ours, classes))
 
 
-def _run(twins: Twins, world: World, users: int, epochs: int) -> None:
+def _run(twins: Twins, world: World, users: int, epochs: int, bids: bool) -> None:
     """Make up clicks, since real ones may be too rare to reach the code that handles them."""
     rng = np.random.default_rng(0)
     for epoch in range(1, epochs + 1):
         twins.call("begin_epoch", epoch)
         for user in range(users):
+            if bids:
+                twins.call("priority", user, epoch)
             ad = twins.call("choose", user, epoch)
             if not isinstance(ad, int) or not 0 <= ad < world.ads:
                 continue

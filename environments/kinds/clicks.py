@@ -1,24 +1,24 @@
 """The `[clicks]` table: where the hidden click rates come from."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, ClassVar, Literal, Self
+from numbers import Real
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, ValidationInfo, model_validator
+from pydantic import Field, PlainValidator, ValidationInfo, model_validator
 
 from ..network import Network
 from ..private_network import PrivateNetwork
 from ..randomness import Keys
 from ..support.errors import InputError
 from ..support.inputs import Inputs
-from ..support.spec import Seed, Share, Spec, Text, UserFunction, of_kind
-from .inheritance import inherit
+from ..support.spec import Seed, Share, Spec, Text, UserFunction, errors_at, lower, of_kind
+from .inheritance import inherit, weighted_lineage
 
 Rng = np.random.Generator
 
 
 class ClickKind(Spec):
-    is_users_own: ClassVar[bool] = False
     seed: Seed | None = None
 
     @property
@@ -32,6 +32,13 @@ class ClickKind(Spec):
 
     def key(self, episode_key: int) -> int:
         return episode_key if self.seed is None else Keys.of(self.seed, 0).rates
+
+    def check(self, network: Network, ads: Sequence[str]) -> None:
+        """Refuse now what would fail in an episode."""
+
+    def for_episode(self, network: Network, key: int) -> "ClickKind":
+        """The rule with any hidden traits of the users drawn, which redraws then keep."""
+        return self
 
     def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
         """A new table of rates, users by ads."""
@@ -62,15 +69,41 @@ class Independent(_Ranged):
         return rng.uniform(self.low, self.high, (network.users, len(ads)))
 
 
+def _likeness(value: Any) -> float | tuple[float, ...] | str:
+    if isinstance(value, str) and lower(value) == "weights":
+        return "weights"
+    ends = tuple(value) if isinstance(value, list | tuple) else (value, value)
+    are_numbers = all(isinstance(end, Real) and not isinstance(end, bool) for end in ends)
+    if not (len(ends) == 2 and are_numbers and 0 <= ends[0] <= ends[1] <= 1):
+        raise InputError(
+            f"{value!r:.60} is impossible; give a number from 0 to 1, "
+            'a range such as [0, 1], or "weights"'
+        )
+    return float(ends[0]) if ends[0] == ends[1] else tuple(map(float, ends))
+
+
 class Inherit(_Ranged):
     kind: Literal["inherit"] = "inherit"
     noise: Share | None = None
+    likeness: Annotated[Any, PlainValidator(_likeness)] = 1.0
 
     @model_validator(mode="after")
     def _default_noise(self) -> Self:
         if self.noise is None:
             vars(self)["noise"] = (self.high - self.low) / 8
         return self
+
+    def check(self, network: Network, ads: Sequence[str]) -> None:
+        if self.likeness == "weights":
+            with errors_at("likeness"):
+                network.once(weighted_lineage)
+
+    def for_episode(self, network: Network, key: int) -> "Inherit":
+        if not isinstance(self.likeness, tuple):
+            return self
+        # Events use [key, n], which a trailing zero would not be told from.
+        drawn = np.random.default_rng([key, 0, 1]).uniform(*self.likeness, network.users)
+        return self.model_copy(update={"likeness": drawn})
 
     def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
         rates = np.empty((network.users, len(ads)))
@@ -80,7 +113,9 @@ class Inherit(_Ranged):
         self, rates: np.ndarray, network: Network, ads: Sequence[str], users: np.ndarray, rng: Rng
     ) -> np.ndarray:
         fresh = rng.random(rates.shape)
-        inherit(fresh, rates, network, users, self.low, self.high, self.noise or 0.0)
+        inherit(
+            fresh, rates, network, users, self.low, self.high, self.noise or 0.0, self.likeness, rng
+        )
         return fresh
 
 
@@ -102,8 +137,12 @@ class Smooth(_Ranged):
         return self.low + (self.high - self.low) * ndtr(field)
 
 
-class _Tabled(ClickKind):
-    is_users_own = True
+class _UsersOwn(ClickKind):
+    def check(self, network: Network, ads: Sequence[str]) -> None:
+        self.draw(network, ads, np.random.default_rng(0))
+
+
+class _Tabled(_UsersOwn):
     fill: Share | None = None
     columns: list[Any] | None = None
     _table: Any
@@ -155,11 +194,10 @@ class GivenRates(_Tabled):
         return inputs.once(key, lambda: (self.table, read(table, columns=self.columns)))[1]
 
 
-class RateFunction(ClickKind, UserFunction):
+class RateFunction(_UsersOwn, UserFunction):
     """`kind = "file.py:rates"`, called as `rates(network, ads, rng, **other_keys)`."""
 
     fixed_arguments = 3
-    is_users_own = True
 
     def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
         returned = self.call(PrivateNetwork.of(network), len(ads), rng)

@@ -5,22 +5,30 @@ from scipy import sparse
 
 from ..native import kernel
 from ..network import Network
+from ..randomness import uniform
 
 
-def nearest_followed(network: Network) -> sparse.csr_array:
-    """Row `u` marks those whom `u` follows and who are a step nearer to an influencer."""
+def nearest_followed(network: Network, weights: np.ndarray | None = None) -> sparse.csr_array:
+    """Row `u` marks, or weighs, those whom `u` follows who are nearer to an influencer."""
     hops = network.hops_from_influencers
     followed = np.repeat(np.arange(network.users, dtype=np.int32), network.follower_counts)
     nearer = (hops[followed] >= 0) & (hops[followed] + 1 == hops[network.followers])
     pairs = (network.followers[nearer], followed[nearer])
-    return sparse.csr_array((np.ones(len(pairs[0]), bool), pairs), (network.users,) * 2)
+    marks = np.ones(len(pairs[0]), bool) if weights is None else weights[nearer]
+    return sparse.csr_array((marks, pairs), (network.users,) * 2)
 
 
 def lineage(network: Network) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The users, nearest to an influencer first, and the rows of `nearest_followed`."""
-    parents = network.once(nearest_followed)
+    parents = nearest_followed(network)
     order = np.argsort(network.hops_from_influencers, kind="stable")
     return order, parents.indptr.astype(np.int64), parents.indices.astype(np.int32)
+
+
+def weighted_lineage(network: Network) -> tuple[np.ndarray, np.ndarray]:
+    """The weight of each link of `lineage`, and the mean of each user's."""
+    parents = nearest_followed(network, network.weights_as_chances)
+    return parents.data, parents.sum(axis=1) / np.maximum(np.diff(parents.indptr), 1)
 
 
 def inherit(
@@ -31,9 +39,17 @@ def inherit(
     low: float,
     high: float,
     noise: float,
+    likeness: float | str | np.ndarray,
+    rng: np.random.Generator,
 ) -> None:
     """Turn uniform `draws` into new rates for `users` and their heirs, and `rates` for the rest."""
-    _inherit(draws, rates, users.copy(), *network.once(lineage), low, high, noise)
+    weights = np.zeros(0)
+    if isinstance(likeness, str):
+        weights, likeness = network.once(weighted_lineage)
+    likeness = np.full(network.users, likeness, float)
+    key = int(rng.integers(2**63)) if likeness.min() < 1 else 0
+    links = (*network.once(lineage), weights)
+    _inherit(draws, rates, users.copy(), *links, low, high, noise, likeness, key)
 
 
 @kernel(forceinline=False)
@@ -44,23 +60,31 @@ def _inherit(
     order: np.ndarray,
     offsets: np.ndarray,
     parents: np.ndarray,
+    weights: np.ndarray,
     low: float,
     high: float,
     noise: float,
+    likeness: np.ndarray,
+    key: int,
 ) -> None:
-    ads = range(draws.shape[1])
+    ads = draws.shape[1]
     for user in order:
-        own = parents[offsets[user] : offsets[user + 1]]
-        for parent in own:
-            renewed[user] |= renewed[parent]
-        for ad in ads:
+        links = range(offsets[user], offsets[user + 1])
+        for link in links:
+            renewed[user] |= renewed[parents[link]]
+        for ad in range(ads):
             if not renewed[user]:
                 draws[user, ad] = rates[user, ad]
-            elif len(own) == 0:
+            elif len(links) == 0:
                 draws[user, ad] = low + (high - low) * draws[user, ad]
             else:
-                total = 0.0
-                for parent in own:
-                    total += draws[parent, ad]
-                rate = total / len(own) + noise * (2 * draws[user, ad] - 1)
-                draws[user, ad] = min(max(rate, 0.0), 1.0)
+                total = mass = 0.0
+                for link in links:
+                    weight = weights[link] if len(weights) else 1.0
+                    total += weight * draws[parents[link], ad]
+                    mass += weight
+                rate = min(max(total / mass + noise * (2 * draws[user, ad] - 1), 0.0), 1.0)
+                if likeness[user] < 1:
+                    own = low + (high - low) * uniform(key, user * ads + ad)
+                    rate = likeness[user] * rate + (1 - likeness[user]) * own
+                draws[user, ad] = rate

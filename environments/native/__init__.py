@@ -1,15 +1,17 @@
 """Runs plain Python objects as machine code. All low-level Numba lives in this folder."""
 
 from .argmax import LANES, aligned_zeros, top_two
+from .coins import COINS, toss_coins
 from .decorators import compiled, is_compiled, kernel
 from .foreign import Foreign
 from .layout import attributes, is_usable
 from .mirror import Mirror
 from .places import place_of
-from .primitives import whole_number, wide_product
+from .primitives import lowest_bit, whole_number, wide_product
 from .scores import score_row
 
 __all__ = [
+    "COINS",
     "LANES",
     "Foreign",
     "Mirror",
@@ -19,9 +21,11 @@ __all__ = [
     "is_compiled",
     "is_usable",
     "kernel",
+    "lowest_bit",
     "place_of",
     "score_row",
     "top_two",
+    "toss_coins",
     "whole_number",
     "wide_product",
 ]

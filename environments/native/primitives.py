@@ -48,6 +48,16 @@ def wide_product(typing: Any, one: Any, other: Any) -> Any:
     return types.UniTuple(types.uint64, 2)(types.uint64, types.uint64), generate
 
 
+@intrinsic
+def lowest_bit(typing: Any, word: Any) -> Any:
+    """The place of the lowest 1 in a word that has one. For compiled callers only."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], ir.IntType(1)(1))
+
+    return types.int64(types.int64), generate
+
+
 def whole_power(base: int, exponent: int) -> int:
     """`base ** exponent` in words alone. Numba 0.62 loses the last digits of a large power."""
     power, square, left = np.uint64(1), np.uint64(base), np.uint64(exponent)

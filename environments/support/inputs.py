@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from .errors import InputError
+from .fingerprint import Walk
 from .reads import MISSING, UNKNOWN, Reads, state_of, watching
 from .usercode import Home, is_reference
 
@@ -44,7 +45,9 @@ class Inputs:
         path = self.path(file)
         home = self._homes.setdefault(path.parent, Home(path.parent))
         with self.watching():
-            return home.load(path, name)
+            code = home.load(path, name)
+            Walk(code)  # This imports what its functions would import when they run.
+        return code
 
     @contextmanager
     def watching(self) -> Iterator[None]:

@@ -13,6 +13,8 @@ USER_BYTES = 350
 EDGE_BYTES = 60
 # Rates, values, and the working copies made while they are drawn and summed.
 PAIR_BYTES = 32
+# The chance of being missed, while a second hop is valued.
+DEEP_PAIR_BYTES = 8
 # An influencer's tally of the ads shown, their pool in a policy, and their row of results.
 INFLUENCER_PAIR_BYTES, INFLUENCER_BYTES = 56, 1500
 # A table of ads by ads, with the working copies that make it and read it.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...environments.engine.measures import CURVES, MEASURES, Measure
+from ...environments.engine.measures import CURVES, MEASURES, SPENT, VALUE_ERROR, Measure
 from ..results import Results
 from ..wording import matching, measured, number
 from .terminal import print_table, say
@@ -25,7 +25,11 @@ def print_results(results: Results) -> None:
         title = f"Table {position}: {measure.label}"
         print_table(title, [*keys, "mean ± 95%", "paper"], body, len(keys))
     added = [m for m in results.measures.values() if m.name not in MEASURES]
-    added = [measure for measure in added if measure.higher_is_better is not None][:MOST_ADDED]
+    added = [
+        measure
+        for measure in added
+        if measure.higher_is_better is not None or measure in (SPENT, VALUE_ERROR)
+    ][:MOST_ADDED]
     bound = ["bound"] * ("bound" in summary)
     groups = [([], []) if published else (list(CURVES), bound), (added, [])]
     for measures, others in (group for group in groups if group[0]):

@@ -32,7 +32,7 @@ def Panels(watch: Watch, policy: str, runs: dict[str, Any], policies: list[str])
         "Users": f"{model.network.users:,}",
         "Full regret": f"{full:,.0f}",
         "Influencer regret": f"{influencers:,.0f}",
-        "Cascades this epoch": f"{len(set(now.cascades[:, 0])):,}",
+        "Cascades this epoch": f"{now.cascades_started:,}",
         "Best ad shown": f"{shares.mean():.0%}" if len(shares) else "\N{EN DASH}",
     }
     with solara.Div(classes=["panels"]):

@@ -19,6 +19,7 @@ class Frame(NamedTuple):
     clicked_cascade: np.ndarray
     cascades: np.ndarray
     best_share: np.ndarray
+    cascades_started: int
 
 
 class Watch:
@@ -38,7 +39,7 @@ class Watch:
     def _read_log(self) -> Frame:
         log, self.model.log = self.model.log or [], []
         direct, cascaded = np.zeros((2, len(self.numbers)), bool)
-        cascades = []
+        cascades, starters = [], set()
         for seen in log:
             user = self.numbers[seen.user]
             if seen.source is None:
@@ -47,8 +48,15 @@ class Watch:
             else:
                 cascaded[user] |= seen.clicked
                 cascades.append((self.numbers[seen.source], user))
+                if seen.depth == 1:
+                    starters.add(seen.source)
         served = self.model.ledger.impressions
         share = self.got_best / np.where(served > 0, served, np.nan)
         return Frame(
-            self.model.epoch, direct, cascaded, np.array(cascades, int).reshape(-1, 2), share
+            self.model.epoch,
+            direct,
+            cascaded,
+            np.array(cascades, int).reshape(-1, 2),
+            share,
+            len(starters),
         )

@@ -35,6 +35,14 @@ class Point:
     def has_user_code(self) -> bool:
         return bool(self.users or self.probes or self.setting.has_user_code)
 
+    @property
+    def agents_set_rates(self) -> bool:
+        if self.users is None:
+            return False
+        from ...agents.audience import sets_own_rates
+
+        return sets_own_rates(self.users.cls)
+
 
 @dataclass(frozen=True, eq=False)
 class Cell:
@@ -55,7 +63,12 @@ class Cell:
 
     @property
     def has_own_measures(self) -> bool:
-        return bool(self.point.probes) or self.policy.kind.measures is not Policy.measures
+        """Whether it may have columns that not every study has."""
+        setting = self.point.setting
+        has_extras = setting.schedule.budget is not None or setting.cascade.most_hops > 2
+        return bool(
+            has_extras or self.point.probes or self.policy.kind.measures is not Policy.measures
+        )
 
     @property
     def memory(self) -> int:
@@ -68,6 +81,7 @@ class Cell:
         """The rough cost of an episode, in impressions."""
         setting = self.point.setting
         users, edges = setting.network.size()
+        edges *= min(setting.cascade.most_hops, 100)
         return 10_000 + (setting.epochs + 5) * (
             users * (1 + len(setting.ad_names) / 100) + edges / 2
         )

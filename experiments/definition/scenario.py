@@ -160,6 +160,7 @@ class Scenario:
         with self.inputs.watching() if any(cell.has_user_code for cell in cells) else nullcontext():
             setting.check_memory(max(cell.memory for cell in cells), self._memory)
             setting.check_names()
+            setting.check_valuation(point.episodes, point.agents_set_rates)
             sample = setting.sample_world()
             self.cells += [cell.examined(sample) for cell in cells]
         self.points.append(point)

@@ -5,6 +5,7 @@ Each takes the axes, then a `Results`. `at` chooses a point of the sweep, as in
 """
 
 from .curves import regret_curves
+from .depths import cascade_depths
 from .heat import heat_map
 from .legends import legend
 from .networks import follower_counts, network
@@ -12,6 +13,7 @@ from .sweeps import regret_against
 from .trade_offs import trade_off
 
 __all__ = [
+    "cascade_depths",
     "follower_counts",
     "heat_map",
     "legend",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..results import Results
-from .figures import curve_sheets, network_sheets, trade_off_sheets
+from .figures import curve_sheets, depth_sheets, network_sheets, trade_off_sheets
 from .outline import Outline
 from .page import render_page
 from .sheets import house_style
@@ -20,6 +20,7 @@ def report_files(results: Results) -> Iterator[tuple[str, bytes]]:
             "curves": list(curve_sheets(outline)),
             "sweep": list(sweep_sheets(outline)),
             "trade_off": list(trade_off_sheets(outline)),
+            "depths": list(depth_sheets(outline)),
             "network": list(network_sheets(outline)),
         }
     names: set[str] = set()

@@ -69,6 +69,21 @@ def trade_off_sheets(outline: Outline) -> Iterator[Sheet]:
     )
 
 
+def depth_sheets(outline: Outline) -> Iterator[Sheet]:
+    points = [point["values"] for point in outline.finished_points if point.get("hops", 1) != 1]
+    if not points or outline.results.depths.empty:
+        return
+    shown = spread(points, MOST_PANELS // 2)
+    figure, axes = grid(len(shown))
+    for ax, values in zip(axes, shown, strict=True):
+        plots.cascade_depths(ax, outline.results, values)
+        _title(ax, outline, values)
+    caption = "Cascaded views in an episode, by their hops from the first click."
+    yield finish(
+        figure, "depths", caption + intervals(outline, "Bars") + _sampled(len(shown), len(points))
+    )
+
+
 def network_sheets(outline: Outline) -> Iterator[Sheet]:
     stored, point = outline.results.study["network"], outline.points[0]
     if stored["users"] == 1:

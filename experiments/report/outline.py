@@ -4,8 +4,14 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 
-from ...environments.engine.measures import FULL_REGRET, INFLUENCER_REGRET, LIFT, MEASURES, Measure
+from ...environments.engine.measures import (
+    FULL_REGRET,
+    INFLUENCER_REGRET,
+    VALUE_ERROR,
+    Measure,
+)
 from ..plots.selection import values_of
 from ..results import OK, Results
 
@@ -37,7 +43,7 @@ class Outline:
     @cached_property
     def own_measures(self) -> list[Measure]:
         """Those of the user's or a policy's own that have a value anywhere."""
-        own = (m for m in self.results.measures.values() if m.name not in MEASURES and m != LIFT)
+        own = map(self.results.measure, self.results.study.get("own_measures", []))
         return [measure for measure in own if self.finished[measure.name].notna().any()]
 
     @cached_property
@@ -50,6 +56,20 @@ class Outline:
         keys = self.results.swept
         finished = {row[:-1] for row in self.finished[[*keys, "policy"]].itertuples(index=False)}
         return [p for p in self.points if tuple(p["values"][key] for key in keys) in finished]
+
+    @cached_property
+    def has_budget(self) -> bool:
+        return any(point.get("budget") is not None for point in self.points)
+
+    @cached_property
+    def value_error(self) -> float:
+        """The greatest of any cell, or 0 where all values are exact."""
+        is_sampled = any(point.get("hops", 1) not in (1, 2) for point in self.points)
+        return (
+            np.nan_to_num(self.finished.get(VALUE_ERROR.name, pd.Series()).max())
+            if is_sampled
+            else 0.0
+        )
 
     @cached_property
     def impressions_differ(self) -> bool:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ...environments import MeasureError, Simulation
-from ...environments.engine.probes import POLICY, check_count, take_numbers
+from ...environments.engine.probes import POLICY, WORLD, check_count, take_numbers
 from ...environments.randomness import Keys
 from ...environments.support.copies import fresh, global_randomness
 from ...environments.support.reads import watching
@@ -40,9 +40,17 @@ def _run(cell: Cell, episode: int) -> Outcome:
                 )
     advance_to(None)
     influencers = influencer_rows(simulation)
+    depths = ledger.by_depth() if cell.point.setting.cascade.most_hops > 1 else None
+    readings.take(WORLD, simulation.extra_measures, 0, 1)
     readings.take(POLICY, partial(take_numbers, POLICY, policy.measures), 0, 1)
     return Outcome(
-        ledger.totals.tolist(), ledger.curves, influencers, readings.own(), readings.faults, {}
+        ledger.totals.tolist(),
+        ledger.curves,
+        influencers,
+        readings.own(),
+        readings.faults,
+        {},
+        depths,
     )
 
 

@@ -33,3 +33,5 @@ class Outcome(NamedTuple):
     own: dict[Column, np.ndarray]
     faults: dict[str, Failure]
     reads: Reads
+    depths: np.ndarray | None
+    """Cascaded views and clicks by depth, where a click can go more than one hop."""

@@ -42,9 +42,7 @@ def compile_for(cells: list[Cell], index: int) -> None:
     # A real episode reports any fault, with its place.
     with contextlib.suppress(Exception, SystemExit):
         episode = Setting.of(epochs=1, ads=2, network={"followers": 1}).episode()
-        audience = (
-            _Uncompiled(episode.network, episode.rates, episode.active) if has_agents else None
-        )
+        audience = _Uncompiled(episode) if has_agents else None
         policy = fresh(cells[index].policy, 0).make() if compiled_class else Policy()
         with global_randomness(0):
             Simulation(episode, policy, audience).prepare()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from ...environments.engine.measures import CURVES, LIFT, MEASURES, Measure
-from ...environments.engine.probes import POLICY, free_name
+from ...environments.engine.probes import POLICY, WORLD, free_name
 from ..definition.cell import Cell
 from ..definition.scenario import Scenario
 from ..running.influencers import INFLUENCER_COLUMNS
@@ -42,7 +42,7 @@ class Columns:
         probes = {probe.label: probe for point in scenario.points for probe in point.probes}
         # A measure that gave nothing anywhere still has its column.
         found |= {(label, label): None for label in probes.keys() - {label for label, _ in found}}
-        order = [*probes, POLICY]
+        order = [WORLD, *probes, POLICY]
 
         taken = _TAKEN | set(map(column_for, scenario.sweep.labels))
         for measure in [*MEASURES.values(), *[LIFT] * scenario.has_baseline]:
@@ -51,7 +51,7 @@ class Columns:
         for label, name in sorted(found, key=lambda column: order.index(column[0])):
             is_probe = label in probes
             direction = probes[label].higher_is_better if is_probe else None
-            others = taken if name == label else taken | (probes.keys() - {label})
+            others = taken if label in (name, WORLD) else taken | (probes.keys() - {label})
             measure = Measure(free_name(label, name, others), direction, has_curve=is_probe)
             self.own[label, name] = measure
             taken |= {measure.name, measure.ci95}
@@ -59,13 +59,19 @@ class Columns:
         self.by_episode = [*MEASURES.values(), *self.own.values()]
         self.own_curves = [column for column, measure in self.own.items() if measure.has_curve]
         self.curves = [*CURVES, *map(self.own.__getitem__, self.own_curves)]
+        self.has_depths = any(point.setting.cascade.most_hops > 1 for point in scenario.points)
         self.added = [*[LIFT] * scenario.has_baseline, *self.own.values()]
 
     def types(self) -> dict[str, dict[str, str]]:
         """The columns after `policy` in each table but the summary."""
         measured = {m.name: "int64" if m.is_count else "float64" for m in self.by_episode}
         tests = dict.fromkeys(["difference", "difference_ci95", "p_value", "p_holm"], "float64")
+        depths = {
+            "depth": "int64",
+            **dict.fromkeys(["views", "views_ci95", "clicks", "clicks_ci95"], "float64"),
+        }
         return {
+            **({"depths": depths} if self.has_depths else {}),
             "episodes": {"episode": "int64", **measured},
             "curves": {
                 "epoch": "int64",

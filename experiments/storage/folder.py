@@ -46,12 +46,12 @@ class Folder:
         with self.writing(name) as path:
             path.write_bytes(content)
 
-    def remove_old_figures(self) -> None:
-        """Remove the figures of an earlier scenario, unless someone has changed them."""
-        for figure in self.path.glob("figures/*"):
-            name = figure.relative_to(self.path).as_posix()
+    def remove_old(self, pattern: str) -> None:
+        """Remove such files of an earlier scenario, unless someone has changed them."""
+        for path in self.path.glob(pattern):
+            name = path.relative_to(self.path).as_posix()
             if name not in self._written and self._is_ours(name):
-                figure.unlink()
+                path.unlink()
 
     def _is_ours(self, name: str) -> bool:
         return (self.path / name).is_file() and (name, sha256(self.path / name)) in self._ours

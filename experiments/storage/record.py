@@ -11,6 +11,7 @@ import numpy as np
 
 from ...environments import Network
 from ...environments.engine.measures import CLICKS, FULL_REGRET
+from ...environments.engine.probes import WORLD
 from ...environments.support.digests import sha256
 from ...environments.support.spec import Spec
 from ..definition.cell import Cell, Point
@@ -35,12 +36,13 @@ def write_record(
         if cell.point is first
     ]
     users = first.users and {"class": first.users.cls, **first.users.parameters}
-    ranked_by = CLICKS if any(map(_agents_set_rates, scenario.points)) else FULL_REGRET
+    ranked_by = CLICKS if any(point.agents_set_rates for point in scenario.points) else FULL_REGRET
     record = {
         "format_version": FORMAT_VERSION,
         "title": scenario.title,
         "ranked_by": ranked_by.name,
         "measures": [measure._asdict() for measure in columns.added],
+        "own_measures": [m.name for (label, _), m in columns.own.items() if label != WORLD],
         "swept": [column_for(key) for key in scenario.sweep.labels],
         "scenario": {
             **first.setting.as_table(),
@@ -62,7 +64,10 @@ def write_record(
         },
         "inputs": scenario.inputs.hashes,
         "versions": {"python": platform.python_version(), **{p: version(p) for p in PACKAGES}},
-        "tables": {name: sha256(folder.path / f"{name}.parquet") for name in TABLES},
+        "tables": {
+            name: sha256(folder.path / f"{name}.parquet")
+            for name in [*TABLES, *["depths"] * columns.has_depths]
+        },
         "failures": [_failed(cell, failure) for cell, failure in failures.items()]
         + [
             _failed(cell, fault) | {"measure": label}
@@ -81,14 +86,6 @@ def _failed(cell: Cell, failure: Failure) -> dict[str, Any]:
     return {"policy": cell.policy.label, "point": cell.point.values, **failure._asdict()}
 
 
-def _agents_set_rates(point: Point) -> bool:
-    if point.users is None:
-        return False
-    from ...agents.audience import sets_own_rates
-
-    return sets_own_rates(point.users.cls)
-
-
 def _describe(point: Point) -> dict[str, Any]:
     setting, network = point.setting, point.setting.network.sample
     return {
@@ -101,6 +98,9 @@ def _describe(point: Point) -> dict[str, Any]:
         "ads": setting.ads,
         "epochs": setting.epochs,
         "baseline": point.baseline,
+        "hops": setting.cascade.hops,
+        "budget": setting.schedule.budget,
+        "non_ties_dropped": network.non_ties_dropped,
         **setting.clicks.matching(network),
         "events": [
             {"epoch": event.epoch, "kind": event.as_table()["kind"]} for event in setting.events

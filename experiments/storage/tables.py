@@ -61,6 +61,11 @@ def write_tables(
         copy_to_csv(folder, name)
 
 
+def _bands(table: RunningMean) -> list[np.ndarray]:
+    """Each column's mean, and then its interval."""
+    return [band for pair in zip(table.mean.T, table.ci95.T, strict=True) for band in pair]
+
+
 def _note(failure: Failure) -> str:
     return f"episode {failure.episode}: {failure.error}"
 
@@ -104,14 +109,15 @@ class _Tables:
         cell = self.cells[number]
         epochs = checkpoints(cell.point.setting.epochs)
         tally = self.journal.tally(self.columns.keys[cell], cell.point.episodes)
-        bands = [
-            *np.stack([tally.curves.mean, tally.curves.ci95], axis=2).reshape(len(epochs), -1).T
-        ]
+        bands = _bands(tally.curves)
         for column in self.columns.own_curves:
             curve = tally.own.get(column) or RunningMean.empty(epochs.shape)
             bands += [curve.mean, curve.ci95]
         theorem, bound = theorem_bound(cell, epochs) or (None, np.full(len(epochs), np.nan))
         self.rows["curves"].add(np.full(len(epochs), number), epochs, *bands, bound)
+        if reached := np.count_nonzero(tally.depths.mean[:, 0]):
+            depths = [band[:reached] for band in _bands(tally.depths)]
+            self.rows["depths"].add(np.full(reached, number), np.arange(1, reached + 1), *depths)
         if theorem:
             self.summary[number] |= {"bound": bound[-1], "theorem": theorem}
 

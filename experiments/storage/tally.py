@@ -24,11 +24,15 @@ class Tally:
     own: dict[Column, RunningMean] = field(default_factory=dict)
     faults: dict[str, Failure] = field(default_factory=dict)
     reads: Reads = field(default_factory=dict)
+    depths: RunningMean = field(default_factory=lambda: RunningMean.empty((0, 2)))
 
     def add(self, outcome: Outcome) -> None:
         if not self.count:
             self.curves = RunningMean.empty(outcome.curves.shape)
         self.curves.add(outcome.curves)
+        if outcome.depths is not None:
+            self.depths = self.depths if self.count else RunningMean.empty(outcome.depths.shape)
+            self.depths.add(outcome.depths)
         if outcome.own or outcome.faults:
             self._add_own(outcome)
         merge(self.reads, outcome.reads)
@@ -48,7 +52,7 @@ class Tally:
 
     def to_bytes(self) -> bytes:
         """A line of JSON, then the sums."""
-        means = [self.curves, *self.own.values()]
+        means = [self.curves, self.depths, *self.own.values()]
         header = [
             self.count,
             list(self.own),
@@ -67,6 +71,8 @@ class Tally:
         for shape in shapes:
             means.append(RunningMean(sums[: math.prod(shape)].reshape(shape)))
             sums = sums[math.prod(shape) :]
-        curves, *own = means
+        curves, depths, *own = means
         failures = {label: Failure(*fault) for label, fault in faults.items()}
-        return cls(count, curves, dict(zip(map(tuple, columns), own, strict=True)), failures, reads)
+        return cls(
+            count, curves, dict(zip(map(tuple, columns), own, strict=True)), failures, reads, depths
+        )

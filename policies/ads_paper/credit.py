@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import numpy as np
 
 from ...environments import DIRECT, World
-from ...environments.engine.audience import followed_rows
+from ...environments.engine.valuation import followed_rows
 from ...environments.native import compiled
 from ...environments.support.spec import AnyCase
 from ..toolkit.estimates import Means, UpperBounds, mean_of

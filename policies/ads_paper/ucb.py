@@ -32,6 +32,10 @@ class UCBUserWise(Policy):
     def begin_epoch(self, epoch: int) -> None:
         self.scale = math.sqrt(self.exploration * math.log(epoch))
 
+    def priority(self, user: int, epoch: int) -> float:
+        slot = self.bounds.slot_of[self.bounds.best(user, self.scale)]
+        return self.bounds.bound(user, slot, self.scale)
+
     def choose(self, user: int, epoch: int) -> int:
         return self.bounds.best(user, self.scale)
 

@@ -19,6 +19,7 @@ class UCBN(UCBUserWise):
     exploration: NonNegative = 2.0
 
     per_user = True
+    priority = None  # type: ignore[assignment]  # UCB-N has no say in its audience.
 
 
 @built_in

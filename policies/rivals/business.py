@@ -7,6 +7,7 @@ from ...environments.support.spec import Share
 from ..policy import Policy, built_in
 from ..toolkit.best_draw import BetaSampler
 from ..toolkit.beta import UNIFORM_PRIOR, Prior, posterior_means
+from ..toolkit.bids import Bids
 from ..toolkit.estimates import Means, mean_of
 from ..toolkit.selection import best_ad, random_below
 
@@ -60,12 +61,19 @@ class PooledTS(Policy):
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.users = world.users
         self.sampler = BetaSampler(1, world.ads, self.prior, rng)
+        self.bids = Bids(world)
+
+    def priority(self, user: int, epoch: int) -> float:
+        # To this policy, users differ only in their cascades.
+        rate = self.sampler.likely_rate(EVERYONE)
+        return self.bids.worth(user, rate, rate)
 
     def choose(self, user: int, epoch: int) -> int:
-        return self.sampler.draw(EVERYONE)
+        return self.sampler.draw(EVERYONE)[0]
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.sampler.add(EVERYONE, ad, clicked)
+        self.bids.observe(user, clicked, how, reward)
 
     def estimates(self) -> np.ndarray:
         return posterior_means(self.sampler.posteriors).repeat(self.users, axis=0)

@@ -8,6 +8,7 @@ import numpy as np
 from ...environments import World
 from ...environments.support.spec import Share
 from ..policy import Policy, Positive, built_in
+from ..toolkit.bids import Bids
 from ..toolkit.estimates import Means, mean_of
 from ..toolkit.selection import best_ad
 
@@ -33,8 +34,18 @@ class HierarchicalTS(Policy):
         self.precision = np.full(world.ads, 1 / self.ad_variance)
         self.weighted_total = self.precision * self.prior_mean
         self.draws = np.zeros(world.ads)
+        self.bids = Bids(world)
+
+    def priority(self, user: int, epoch: int) -> float:
+        ad = self.draw(user)
+        self.bids.promise(user, epoch, ad)
+        shared = self.weighted_total[ad] / self.precision[ad]
+        return self.bids.worth(user, self.draws[ad], shared)
 
     def choose(self, user: int, epoch: int) -> int:
+        return self.bids.ad[user] if self.bids.is_promised(user, epoch) else self.draw(user)
+
+    def draw(self, user: int) -> int:
         for ad in range(len(self.draws)):
             shared, precision = self.weighted_total[ad], self.precision[ad]
             count, clicks = self.own.count(user, ad), self.own.total(user, ad)
@@ -56,6 +67,7 @@ class HierarchicalTS(Policy):
         self.contribute(user, ad, -1.0)
         self.own.add(user, ad, int(clicked))
         self.contribute(user, ad, 1.0)
+        self.bids.observe(user, clicked, how, reward)
 
     def contribute(self, user: int, ad: int, sign: float) -> None:
         count = self.own.count(user, ad)

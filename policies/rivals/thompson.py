@@ -1,11 +1,14 @@
 """Thompson sampling, with a Beta posterior for each user and ad."""
 
+import math
+
 import numpy as np
 
 from ...environments import World
 from ..policy import Policy, built_in
 from ..toolkit.best_draw import BetaSampler
 from ..toolkit.beta import UNIFORM_PRIOR, Prior, posterior_means
+from ..toolkit.bids import Bids
 
 
 @built_in
@@ -23,12 +26,22 @@ class Thompson(Policy):
 
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.sampler = BetaSampler(world.users, world.ads, self.prior, rng)
+        self.bids = Bids(world)
+
+    def priority(self, user: int, epoch: int) -> float:
+        ad, log_odds = self.sampler.draw(user)
+        self.bids.promise(user, epoch, ad)
+        rate = 1 / (1 + math.exp(min(-log_odds, 700.0)))
+        return self.bids.worth(user, rate, rate)
 
     def choose(self, user: int, epoch: int) -> int:
-        return self.sampler.draw(user)
+        if self.bids.is_promised(user, epoch):
+            return self.bids.ad[user]
+        return self.sampler.draw(user)[0]
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.sampler.add(user, ad, clicked)
+        self.bids.observe(user, clicked, how, reward)
 
     def estimates(self) -> np.ndarray:
         return posterior_means(self.sampler.posteriors)
@@ -41,3 +54,4 @@ class ThompsonN(Thompson):
     prior: Prior = UNIFORM_PRIOR
 
     per_user = True
+    priority = None  # type: ignore[assignment]  # The paper's has no say in its audience.

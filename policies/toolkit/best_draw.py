@@ -34,10 +34,16 @@ class BetaSampler:
         self.envelopes = np.tile(np.array(fit_envelope(*prior), np.float32), (rows, ads, 1))
         self.most_clicked = np.zeros(rows, np.int64)
 
-    def draw(self, row: int) -> int:
+    def draw(self, row: int) -> tuple[int, float]:
+        """The ad with the greatest draw, and the log-odds of that draw."""
         self.turns[row] += 1
         key = subkey(self.keys[row], self.turns[row])
         return best_draw(self.posteriors[row], self.envelopes[row], self.most_clicked[row], key)
+
+    def likely_rate(self, row: int) -> float:
+        """The posterior mean of the most clicked ad."""
+        a, b = self.posteriors[row, self.most_clicked[row]]
+        return a / (a + b)
 
     def add(self, row: int, ad: int, clicked: bool) -> None:
         self.posteriors[row, ad, 1 - int(clicked)] += 1.0
@@ -47,8 +53,10 @@ class BetaSampler:
 
 
 @kernel(forceinline=False)
-def best_draw(posteriors: np.ndarray, envelopes: np.ndarray, first: int, key: int) -> int:
-    """The ad with the greatest draw. It is quickest when `first` is a likely winner."""
+def best_draw(
+    posteriors: np.ndarray, envelopes: np.ndarray, first: int, key: int
+) -> tuple[int, float]:
+    """The ad with the greatest draw, and the draw. It is quickest if `first` is likely to win."""
     best, top = first, draw_log_odds(posteriors[first, 0], posteriors[first, 1], subkey(key, -1))
     for ad in range(len(posteriors)):
         u = 1 - uniform(key, ad)
@@ -60,7 +68,7 @@ def best_draw(posteriors: np.ndarray, envelopes: np.ndarray, first: int, key: in
             draw = _draw_above(top, a, b, start, rate, u, subkey(key, -2 - ad))
             if draw > top:
                 best, top = ad, draw
-    return best
+    return best, top
 
 
 @kernel(forceinline=False)

@@ -79,6 +79,9 @@ class UpperBounds:
     def best(self, row: int, scale: float) -> int:
         return self.ad_in[top_two(self.mean[row], self.width[row], scale)[0]]
 
+    def bound(self, row: int, slot: int, scale: float) -> float:
+        return self.mean[row, slot] + np.float64(scale) * self.width[row, slot]
+
 
 @compiled
 class Leaders:
@@ -101,14 +104,14 @@ class Leaders:
         slot = self.bounds.slot_of[ad]
         if slot != self.leader[row]:
             scale = self.searched_at[row]
-            self.ceiling[row] = max(self.ceiling[row], self.bound(row, slot, scale) - scale)
+            self.ceiling[row] = max(self.ceiling[row], self.bounds.bound(row, slot, scale) - scale)
 
     def best(self, row: int, scale: float) -> int:
         # The margin is more than rounding to single precision can undo.
-        if not self.bound(row, self.leader[row], scale) > (self.ceiling[row] + scale) * 1.000001:
+        if (
+            not self.bounds.bound(row, self.leader[row], scale)
+            > (self.ceiling[row] + scale) * 1.000001
+        ):
             self.leader[row], second = top_two(self.bounds.mean[row], self.bounds.width[row], scale)
             self.ceiling[row], self.searched_at[row] = np.float64(second) - scale, scale
         return self.bounds.ad_in[self.leader[row]]
-
-    def bound(self, row: int, slot: int, scale: float) -> float:
-        return self.bounds.mean[row, slot] + np.float64(scale) * self.bounds.width[row, slot]

@@ -34,6 +34,12 @@ WORLDS = [
     },
     {"ads": 4, "network": {"followers": 1}, "feedback": {"r": "uniform"}},
     {"ads": 4, "network": {"followers": 1}, "feedback": {"r": 0.3, "revealed": True}},
+    {
+        "ads": 3,
+        "network": {"kind": "scale-free", "users": 12, "follows": 2, "influencers": 2},
+        "cascade": {"hops": "all", "chance": "shared", "samples": 16},
+        "schedule": {"budget": 6, "cost_per_follower": 0.2},
+    },
 ]
 
 
@@ -144,3 +150,14 @@ def test_it_states_its_memory(kind):
     world = Setting.of(ads=64, network={"followers": 20_000}).sample_world()
     policy.start(world, np.random.default_rng(0))
     assert held(policy, set()) / world.users / world.ads <= kind.pair_bytes + 3
+
+
+def test_it_chooses_its_audience_or_has_a_random_one(kind):
+    # The best users also have followers, so that even a policy that pools everyone can tell.
+    edges = [(user, 8 + fan) for user in range(4) for fan in range(4)]
+    rates = np.repeat([[0.8, 0.5], [0.1, 0.1], [0.5, 0.5]], 4, axis=0)
+    world = {"network": graph_of(edges, 0, range(12)), "clicks": rates, "epochs": 3000}
+    world |= {"schedule": {"budget": 4}, "cascade": {"hops": 2, "chance": 0.9}}
+    share = simulate(kind(), **world).ledger.impressions[:4].sum() / 12_000
+    chooses = kind in (POLICIES[n] for n in ("ucb-uw", "thompson", "hierarchical-ts", "pooled-ts"))
+    assert share > 0.9 if chooses else share == pytest.approx(1 / 3, abs=0.02)

@@ -2,11 +2,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
-import reference
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from reference import Reference
 from scipy import stats
-from support import Spy, graph_of, simulate, totals
+from support import Bidder, Spy, graph_of, simulate, totals
 
 from adcascade.environments import CASCADE, DIRECT, SIDE, PolicyError, Setting
 
@@ -17,23 +17,39 @@ RATES = np.array([[0.5, 0.4], [0.1, 0.6], [0.2, 0.3], [0.4, 0.5], [0.9, 0.1]])
 
 @st.composite
 def worlds(draw):
-    users, ads = draw(st.integers(1, 7)), draw(st.integers(1, 4))
-    pairs = st.tuples(st.integers(0, users - 1), st.integers(0, users - 1))
+    users, ads = draw(st.integers(1, 6)), draw(st.integers(1, 4))
+    someone = st.integers(0, users - 1)
+    edges = st.tuples(someone, someone, st.sampled_from([0.3, 0.75, 1.0]))
     links = st.lists(st.tuples(st.integers(0, ads - 1), st.integers(0, ads - 1)), max_size=4)
-    some = st.lists(st.integers(0, users - 1), max_size=3)
+    some = st.lists(someone, max_size=3)
     kinds = [{"kind": kind} for kind in ("pause", "resume", "redraw")]
     kinds.append({"kind": "scale", "factor": 1.5})
     events = st.tuples(st.sampled_from(kinds), st.integers(1, 12), some)
     chances = st.sampled_from([0.4, "uniform"])
+    budget = {
+        "budget": st.sampled_from([1, 2.5, 4, 100]),
+        "cost_per_follower": st.sampled_from([0, 0.5]),
+        "budget_covers": st.sampled_from(["followers", "everyone"]),
+    }
+    likeness = [{"likeness": value} for value in (1, 0.5, [0, 1], "weights")]
     return {
         "seed": draw(st.integers(0, 2**70)),
         "epochs": 12,
         "ads": ads,
-        "network": graph_of(draw(st.lists(pairs, max_size=15)), draw(some), range(users)),
-        "clicks": draw(st.sampled_from(["inherit", "smooth", "independent"])),
+        "network": graph_of(
+            [(0, 0, 1), *draw(st.lists(edges, min_size=users, max_size=12))],
+            draw(some),
+            range(users),
+        ),
+        "clicks": draw(st.sampled_from([*likeness, "smooth", "independent"])),
+        "cascade": {
+            "hops": draw(st.sampled_from(["all", 1, 2, 3])),
+            "chance": draw(st.sampled_from(["weights", 1, 0.6, "shared"])),
+        },
         "schedule": {
             "influencers_every": draw(st.integers(1, 3)),
             "audience_share": draw(st.sampled_from([1, 1, 0.5, 0])),
+            **draw(st.just({}) | st.fixed_dictionaries(budget)),
         },
         "feedback": draw(
             st.just({})
@@ -47,14 +63,30 @@ def worlds(draw):
     }
 
 
-@given(worlds())
-def test_the_engine_agrees_with_the_naive_reference(world):
-    ours, theirs = (Spy(lambda user, epoch: (3 * user + epoch) % world["ads"]) for _ in range(2))
-    measured = totals(simulate(ours, **world))
-    expected = reference.run(Setting.of(**world), theirs)
+@pytest.mark.xdist_group("plain policies")
+@settings(max_examples=300)
+@given(worlds(), st.booleans())
+def test_the_engine_agrees_with_the_naive_reference(world, bids):
+    def spy():
+        def pick(user, epoch):
+            return (3 * user + epoch) % world["ads"]
+
+        return Bidder(pick, lambda user, epoch: (user * epoch) % 4 - 1) if bids else Spy(pick)
+
+    ours, theirs, naive = spy(), spy(), Reference(Setting.of(**world))
+    simulation, expected = simulate(ours, **world), naive.run(theirs)
     assert ours.turns == theirs.turns
     assert ours.seen == theirs.seen
-    assert measured == pytest.approx({name: expected[name] for name in measured})
+    assert simulation.ledger.spent == expected["spent"]
+    by_depth = np.zeros((20, 2))
+    for *_, depth, clicked in naive.views:
+        by_depth[depth - 1] += 1, clicked
+    np.testing.assert_array_equal(simulation.ledger.by_depth(), by_depth)
+    is_exact = world["cascade"]["hops"] in (1, 2)
+    margin = expected["oracle_clicks"] * (1e-9 if is_exact else 0.01)
+    for name, total in totals(simulation).items():
+        is_valued = "regret" in name or "oracle" in name
+        assert total == pytest.approx(expected[name], abs=margin * is_valued + 1e-9)
 
 
 def test_values_and_regret_with_two_influencers_worked_by_hand():

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from support import graph_of
 
 from adcascade.environments import InputError, Setting
@@ -59,3 +60,37 @@ def test_a_table_brings_its_ads_and_is_matched_by_user():
 def test_a_function_cannot_give_impossible_rates(bad):
     with pytest.raises(InputError, match="user '0' a rate"):
         rates(clicks=lambda network, ads, rng: np.full((network.users, ads), bad))
+
+
+def test_likeness_mixes_the_inherited_rate_with_a_draw_of_ones_own():
+    clicks = {"likeness": 0.25, "noise": 0, "low": 0.2, "high": 0.6}
+    rates = Setting.of(ads=2000, network={"followers": 2}, clicks=clicks).episode().rates
+    own = (rates[1:] - 0.25 * rates[0]) / 0.75
+    assert stats.kstest(own.ravel(), stats.uniform(0.2, 0.4).cdf).pvalue > 0.01
+    np.testing.assert_allclose(np.corrcoef([rates[0], *own]), np.eye(3), atol=0.07)
+
+
+def test_each_user_draws_a_likeness_that_outlasts_a_redraw():
+    events = [{"epoch": 1, "kind": "redraw"}]
+    clicks = {"likeness": [0.2, 0.8], "noise": 0}
+    episode = Setting.of(
+        ads=5000, network={"followers": 60}, clicks=clicks, events=events
+    ).episode()
+    before = np.polyfit(episode.rates[0], episode.rates[1:].T, 1)[0]
+    episode.apply_events(1)
+    np.testing.assert_allclose(
+        np.polyfit(episode.rates[0], episode.rates[1:].T, 1)[0], before, atol=0.06
+    )
+    assert stats.kstest(before, stats.uniform(0.2, 0.6).cdf).pvalue > 0.01
+
+
+def test_weights_give_the_likeness_and_weigh_the_inherited_mean():
+    network = graph_of(
+        [("A", "x", 0.9), ("B", "x", 0.3), ("y", "x", 1), ("A", "y", 1)], ["A", "B"], "ABxy"
+    )
+    clicks = {"likeness": "Weights", "noise": 0}
+    a, b, x, y = Setting.of(ads=2000, network=network, clicks=clicks).episode().rates
+    own = (x - 0.6 * (0.75 * a + 0.25 * b)) / 0.4
+    assert stats.kstest(own, stats.uniform(0.1, 0.8).cdf).pvalue > 0.01
+    assert 0.1 <= own.min() < own.max() <= 0.9
+    np.testing.assert_array_equal(y, a)

@@ -150,6 +150,21 @@ def test_measures_of_the_users_own_are_judged_tabled_and_drawn():
     assert figures(results) > drawn
 
 
+def test_it_shows_how_far_cascades_travel_and_what_was_spent():
+    world = {"network": {"kind": "scale-free", "users": 30}, "schedule": {"budget": 5}}
+    results = study(**world, cascade={"chance": 0.5}, sweep={"cascade.hops": [1, "all"]})
+    deep = results.summary.iloc[2]
+    depths = results.depths.query("policy == 'random'")
+    assert depths.clicks.sum() == pytest.approx(deep.cascade_clicks)
+    assert depths.depth.tolist() == list(range(1, len(depths) + 1))
+    assert results.summary.spent.tolist() == [1000] * 4
+    assert results.summary.value_error.notna().tolist() == [False, False, True, True]
+    assert "Values past two hops are sampled" in words(results, "answer")
+    assert "1,000 1,200" in words(results, "cells")
+    assert "Your measures" not in words(results)
+    assert "depths" in figures(results)
+
+
 def test_unequal_impressions_are_pointed_out():
     notice = "different numbers of impressions"
     assert notice in words(study(sweep={"schedule.audience_share": [0.5, 1.0]}))

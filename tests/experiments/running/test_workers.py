@@ -84,7 +84,7 @@ def test_a_run_killed_at_random_moments_carries_on(scenario, tmp_path, unbroken,
             process.send_signal(how)
             message = process.communicate(timeout=60)[1]
         wait_until(lambda children=children: not any(map(is_alive, children)))
-    assert (process.returncode, message.split(".")[0]) == (130, "Interrupted")
+    assert (process.returncode, message.strip().split(".")[0]) == (130, "Interrupted")
     before = len(started())
     assert_same(run(scenario, tmp_path / "out", workers=2), unbroken)
     assert len(started()) - before < 60

@@ -51,7 +51,7 @@ def test_a_stored_envelope_lies_above_the_density(a, b):
 def test_winners_match_a_draw_for_every_ad(case, first):
     posteriors = np.array(POSTERIORS[case], float)
     envelopes = np.full(posteriors.shape, STALE, np.float32)
-    winners = [best_draw(posteriors, envelopes, first, key) for key in KEYS]
+    winners = [best_draw(posteriors, envelopes, first, key)[0] for key in KEYS]
     assert_same_shares(winners, brute_force(posteriors))
 
 

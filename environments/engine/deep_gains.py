@@ -1,0 +1,98 @@
+"""The clicks that a cascade is expected to bring past its first hop."""
+
+import math
+
+import numpy as np
+
+from ..native import compiled
+from ..world import World
+from .far_clicks import BATCHES, FarClicks
+
+
+@compiled
+class DeepGains:
+    """Adds to the `gain` of a `Valuation`. Steps count the work done, in edges looked at."""
+
+    def __init__(
+        self,
+        world: World,
+        rates: np.ndarray,
+        active: np.ndarray,
+        key: int,
+        row: np.ndarray,
+        gain: np.ndarray,
+    ) -> None:
+        self.row, self.gain = row, gain
+        self.world, self.rates, self.active = world, rates, active
+        self.far = FarClicks(world, rates, active, key)
+        # Those two edges from the starter, each with the chance that no click there reaches them.
+        self.place = np.zeros(world.users, np.int64)
+        self.met = np.zeros(world.users, np.uint32)
+        self.missed = np.empty((world.users, world.ads))
+        self.first_chance = np.zeros(world.users)
+
+    def add(self, first: int, end: int, most_steps: int) -> tuple[int, float]:
+        """Add to the gains of users from `first`, up to `end` or until `most_steps` are taken.
+
+        Returns the next user, and the sum of the standard errors of their best values.
+        """
+        steps, errors = 0, 0.0
+        while first < end and steps < most_steps:
+            if self.row[first]:
+                own = self.gain[self.row[first]]
+                steps += self.add_second_hop(first, own)
+                if self.far.can_happen[first]:
+                    steps += self.far.estimate(first, self.far.samples // BATCHES)
+                    errors += self.add_far(first, own)
+            first += 1
+        return first, errors
+
+    def add_second_hop(self, user: int, gain: np.ndarray) -> int:
+        """A user sees the ad at depth 2 if the starter's click misses them and another hits."""
+        world, count, steps = self.world, 0, 0
+        followers, chances = world.followers_of(user), world.chances_of(user)
+        for edge in range(len(followers)):
+            self.first_chance[followers[edge]] = chances[edge]
+        self.first_chance[user] = 1.0
+        for edge in range(len(followers)):
+            if self.active[followers[edge]]:
+                count = self.pass_on(followers[edge], chances[edge], count)
+                steps += world.follower_counts[followers[edge]]
+        for place in range(count):
+            other = self.met[place]
+            rates, missed, unseen = (
+                self.rates[other],
+                self.missed[place],
+                1 - self.first_chance[other],
+            )
+            for ad in range(len(gain)):
+                gain[ad] += rates[ad] * unseen * (1 - missed[ad])
+            self.place[other] = 0
+        for follower in followers:
+            self.first_chance[follower] = 0.0
+        self.first_chance[user] = 0.0
+        return steps * (1 + len(gain) // 4)
+
+    def pass_on(self, source: int, chance: float, count: int) -> int:
+        """Account for a follower's click. Returns how many users have now been `met`."""
+        followers, chances = self.world.followers_of(source), self.world.chances_of(source)
+        rates = self.rates[source]
+        for edge in range(len(followers)):
+            other = followers[edge]
+            if self.active[other] and self.first_chance[other] < 1:
+                if not self.place[other]:
+                    self.met[count], self.missed[count] = other, 1.0
+                    self.place[other] = count = count + 1
+                missed, both = self.missed[self.place[other] - 1], chance * chances[edge]
+                for ad in range(len(missed)):
+                    missed[ad] *= 1 - both * rates[ad]
+        return count
+
+    def add_far(self, user: int, gain: np.ndarray) -> float:
+        """Returns the standard error of the best ad's value, from the spread among the batches."""
+        rates, means, best = self.rates[user], self.far.means, 0
+        for ad in range(len(gain)):
+            gain[ad] += means[:, ad].mean()
+            if rates[ad] * gain[ad] > rates[best] * gain[best]:
+                best = ad
+        return rates[best] * means[:, best].std() / math.sqrt(BATCHES - 1)

@@ -1,0 +1,91 @@
+"""How a click spreads: breadth first, and to nobody twice."""
+
+from typing import Protocol
+
+import numpy as np
+
+from ..episode import Episode
+from ..native import compiled
+from ..world import World
+from .links import links_for
+
+
+class Stage(Protocol):
+    def show(self, follower: int, ad: int, source: int, depth: int, key: int) -> bool:
+        """Give a cascaded view, and say whether it was clicked."""
+
+
+@compiled
+class Spread:
+    """Runs cascades. `Valuation` gives what they are expected to bring."""
+
+    def __init__(self, episode: Episode) -> None:
+        world = episode.world
+        self.links = links_for(world)
+        self.wave = _Wave(world) if world.hops > 1 else _OneHop()
+        self.active = episode.active
+
+    def run(self, stage: Stage, user: int, ad: int, key: int) -> tuple[int, int]:
+        """Pass on the user's click. Returns the views and the clicks that follow from it."""
+        self.wave.start(user)
+        source, depth = user, 1
+        views = clicks = 0
+        while depth:
+            for follower in self.links.reached(source, key):
+                if self.active[follower] & self.wave.is_new(follower):
+                    clicked = stage.show(follower, ad, source, depth, key)
+                    self.wave.saw(follower, clicked, depth)
+                    views += 1
+                    clicks += clicked
+            source, depth = self.wave.next_source()
+        return views, clicks
+
+
+@compiled
+class _Wave:
+    """Who has seen the ad, and whose clicks are still to be passed on."""
+
+    def __init__(self, world: World) -> None:
+        self.hops, self.follower_counts = world.hops, world.follower_counts
+        # Marking those who saw with the cascade's number spares clearing the marks.
+        self.number = 0
+        self.last_seen = np.zeros(world.users, np.int64)
+        self.queue = np.zeros((world.users + 1, 2), np.uint32)
+        self.first = self.end = np.uint64(0)
+
+    def start(self, user: int) -> None:
+        self.number = self.last_seen[user] = self.number + 1
+        self.first = self.end = np.uint64(0)
+
+    def is_new(self, user: int) -> bool:
+        return self.last_seen[user] != self.number
+
+    def saw(self, user: int, clicked: bool, depth: int) -> None:
+        self.last_seen[user] = self.number
+        self.queue[self.end, 0], self.queue[self.end, 1] = user, depth + 1
+        self.end += np.uint64(clicked & (depth < self.hops) & (self.follower_counts[user] > 0))
+
+    def next_source(self) -> tuple[int, int]:
+        """A user who clicked, and the depth of their followers' views: 0 if nobody is left."""
+        if self.first == self.end:
+            return 0, 0
+        source, depth = self.queue[self.first, 0], self.queue[self.first, 1]
+        self.first += np.uint64(1)
+        return np.int64(source), np.int64(depth)
+
+
+@compiled
+class _OneHop:
+    """A wave that ends with the starter's followers, and so has nothing to remember."""
+
+    def start(self, user: int) -> None:
+        pass
+
+    def is_new(self, user: int) -> bool:
+        return True
+
+    def saw(self, user: int, clicked: bool, depth: int) -> None:
+        pass
+
+    def next_source(self) -> tuple[int, int]:
+        return 0, 0
