@@ -61,7 +61,8 @@ class BudgetedLineup:
         """Note what each paying user's best ad is worth. Returns their least and greatest cost."""
         cheapest, dearest = math.inf, 0.0
         for user in self.users[:end]:
-            if cost := self.costs[user]:
+            cost = self.costs[user]
+            if cost > 0:
                 self.best[user] = self.audience.best_value(user)
                 cheapest, dearest = min(cheapest, cost), max(dearest, cost)
         return cheapest, dearest
@@ -71,7 +72,8 @@ class BudgetedLineup:
         key = subkey(self.key, epoch)
         self.ranking.clear()
         for user in self.users[:end]:
-            if cost := self.costs[user]:
+            cost = self.costs[user]
+            if cost > 0:
                 priority = self.bidder.priority(user, epoch)
                 if math.isnan(priority):
                     raise UndefinedPriority(np.int64(user), epoch)
@@ -91,7 +93,8 @@ class BudgetedLineup:
         """The fractional knapsack over the same users."""
         self.ranking.clear()
         for user in self.users[:end]:
-            if cost := self.costs[user]:
+            cost = self.costs[user]
+            if cost > 0:
                 self.ranking.add(user, self.best[user] / cost, 0.0)
         self.ranking.settle()
         worth = 0.0

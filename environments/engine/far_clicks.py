@@ -79,7 +79,7 @@ class FarClicks:
         for depth in range(1, self.hops + 1):
             sources, clickers = self.begin_level(clickers), 0
             for turn in range(sources):
-                source = np.int64(self.sources[turn])
+                source = self.sources[turn]
                 steps += self.follower_counts[source] + 1
                 for follower in self.links.reached(source, key):
                     new = self.passed[turn] & ~self.seen[follower]

@@ -10,7 +10,7 @@ class Ranking:
     """A binary heap of users. Of equal scores, the greater `tie` comes first."""
 
     def __init__(self, users: int) -> None:
-        self.heap = np.zeros(users, np.uint32)
+        self.heap = np.zeros(users, np.int64)
         self.score, self.tie = np.zeros((2, users))
         self.size = 0
 
@@ -27,7 +27,7 @@ class Ranking:
             self.sink(place)
 
     def take(self) -> int:
-        best = np.int64(self.heap[0])
+        best = self.heap[0]
         self.size -= 1
         self.heap[0] = self.heap[self.size]
         self.sink(0)
@@ -35,7 +35,8 @@ class Ranking:
 
     def sink(self, place: int) -> None:
         user = self.heap[place]
-        while (child := 2 * place + 1) < self.size:
+        while 2 * place + 1 < self.size:
+            child = 2 * place + 1
             if child + 1 < self.size:
                 child += self.beats(self.heap[child + 1], self.heap[child])
             if not self.beats(self.heap[child], user):

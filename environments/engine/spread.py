@@ -50,7 +50,7 @@ class _Wave:
         # Marking those who saw with the cascade's number spares clearing the marks.
         self.number = 0
         self.last_seen = np.zeros(world.users, np.int64)
-        self.queue = np.zeros((world.users + 1, 2), np.uint32)
+        self.queue = np.zeros((world.users + 1, 2), np.int32)
         self.first = self.end = np.uint64(0)
 
     def start(self, user: int) -> None:
@@ -71,7 +71,7 @@ class _Wave:
             return 0, 0
         source, depth = self.queue[self.first, 0], self.queue[self.first, 1]
         self.first += np.uint64(1)
-        return np.int64(source), np.int64(depth)
+        return source, depth
 
 
 @compiled

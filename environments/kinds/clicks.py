@@ -101,8 +101,9 @@ class Inherit(_Ranged):
     def for_episode(self, network: Network, key: int) -> "Inherit":
         if not isinstance(self.likeness, tuple):
             return self
+        least, most = self.likeness
         # Events use [key, n], which a trailing zero would not be told from.
-        drawn = np.random.default_rng([key, 0, 1]).uniform(*self.likeness, network.users)
+        drawn = np.random.default_rng([key, 0, 1]).uniform(least, most, network.users)
         return self.model_copy(update={"likeness": drawn})
 
     def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
