@@ -7,6 +7,7 @@ import numpy as np
 
 from ..environments import InputError
 from ..environments.engine.audience import NOBODY, RateAudience
+from ..environments.episode import Touched
 from ..environments.native import kernel
 from .user import Host, User
 
@@ -72,7 +73,7 @@ class AgentAudience(ListeningAudience):
         self.shape = (len(model.ads),)
         self.has_followers = (model.network.follower_counts > 0).tolist()
 
-    def refresh(self) -> None:
+    def refresh(self, touched: list[Touched]) -> None:
         pass
 
     def appraise(self, user: int, ad: int) -> tuple[float, float, float]:
@@ -92,7 +93,7 @@ class AgentAudience(ListeningAudience):
 
     def revalue(self, user: int) -> None:
         self.ask([user, *self.valuation.downstream(user)])
-        self.valuation.revalue(user, user + 1)
+        self.valuation.revalue(np.array([user]), self.valuation.every_ad)
 
     def rates_in_force(self) -> np.ndarray:
         self.ask(range(len(self.users)))

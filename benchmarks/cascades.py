@@ -10,6 +10,7 @@ the model counts for neither; valuing a world is timed apart.
 import argparse
 import statistics
 import time
+from functools import partial
 from pathlib import Path
 
 import networkx as nx
@@ -79,8 +80,8 @@ def race(path, chance):
 def valuation(path, chance):
     setting, costs = world(path, chance, ads=ADS, epochs=1000), []
     for number in range(1 + ROUNDS):
-        simulation = Simulation(setting.episode(number), UCBUserWise())
-        valuing, running = timed(simulation.audience.refresh)[1], timed(simulation.advance)[1]
+        simulation, valuing = timed(partial(Simulation, setting.episode(number), UCBUserWise()))
+        running = timed(simulation.advance)[1]
         costs.append((valuing, valuing / running * setting.epochs))
     seconds, epochs = map(statistics.median, zip(*costs[1:], strict=True))
     error = simulation.extra_measures()["value_error"]

@@ -1,8 +1,8 @@
 """One draw of the world: its graph, its hidden rates and its script."""
 
-from bisect import bisect_right
+import heapq
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -12,12 +12,19 @@ from .randomness import Keys
 from .world import World
 
 
+class Touched(NamedTuple):
+    """What an event may have changed: a mask of users, and the numbers of ads."""
+
+    users: np.ndarray
+    ads: np.ndarray
+
+
 class Change(Protocol):
     """What an episode asks of an event."""
 
-    epoch: int
+    def epochs(self, horizon: int) -> range: ...
 
-    def apply(self, episode: "Episode", rng: np.random.Generator) -> None: ...
+    def apply(self, episode: "Episode", index: int, epoch: int) -> Touched: ...
 
 
 class Episode:
@@ -45,18 +52,24 @@ class Episode:
         self.clicks = clicks = clicks.for_episode(self.network, self.rates_key)
         self.rates = clicks.draw(self.network, ad_names, np.random.default_rng(self.rates_key))
         self.active = np.ones(world.users, bool)
-        self._script: dict[int, list[int]] = {}
-        for index, event in enumerate(events):
-            self._script.setdefault(event.epoch, []).append(index)
-        self._event_epochs = [*sorted(self._script), world.epochs + 1]
+        # By event: its random stream, and this episode's copy of a user's function.
+        self.streams: dict[int, np.random.Generator] = {}
+        self.functions: dict[int, Any] = {}
+        self._due = [(event.epochs(world.epochs)[0], index) for index, event in enumerate(events)]
+        self._due = sorted([*self._due, (world.epochs + 1, -1)])
 
-    def apply_events(self, epoch: int) -> bool:
-        """Apply the events due before `epoch`, in the scenario's order. True if there were any."""
-        due = self._script.pop(epoch, [])
-        for index in due:
-            self.events[index].apply(self, np.random.default_rng([self.rates_key, 1 + index]))
-        return bool(due)
+    def apply_events(self, epoch: int) -> list[Touched]:
+        """Apply the events due before `epoch`, in the scenario's order."""
+        touched = []
+        while self.next_event == epoch:
+            index = heapq.heappop(self._due)[1]
+            epochs = self.events[index].epochs(self.world.epochs)
+            if epoch + epochs.step in epochs:
+                heapq.heappush(self._due, (epoch + epochs.step, index))
+            touched.append(self.events[index].apply(self, index, epoch))
+        return touched
 
-    def next_event(self, epoch: int) -> int:
-        """The first epoch after `epoch` that has events, or one past the horizon."""
-        return self._event_epochs[bisect_right(self._event_epochs, epoch)]
+    @property
+    def next_event(self) -> int:
+        """The first epoch with events still to apply, or one past the horizon."""
+        return self._due[0][0]

@@ -50,3 +50,12 @@ def shuffle_into(target: np.ndarray, source: np.ndarray, key: int) -> None:
         swap = wide_product(np.uint64(subkey(key, index)), np.uint64(index + 1))[0]
         target[index] = target[swap]
         target[swap] = source[index]
+
+
+@kernel(forceinline=False)
+def pick(items: np.ndarray, count: int, key: int) -> np.ndarray:
+    """That many of `items` at random. It reorders them."""
+    for index in range(count):
+        other = index + int(uniform(key, index) * (len(items) - index))
+        items[index], items[other] = items[other], items[index]
+    return items[:count]

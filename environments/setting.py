@@ -5,12 +5,13 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from .engine.valuation_cost import check_valuation
+from .engine.late import OUTCOME_BYTES
+from .engine.valuation_cost import cascaded_views, check_valuation
 from .episode import Episode
 from .feedback import Feedback
 from .kinds.cascade import Cascade, edge_chances
 from .kinds.clicks import AnyClicks, Inherit
-from .kinds.events import AnyEvent, RateEvent, Redraw
+from .kinds.events import AnyEvent, Redraw
 from .kinds.feedback import AnyFeedback, NoFeedback
 from .kinds.networks import AnyNetwork, Star
 from .kinds.schedule import Schedule
@@ -18,7 +19,13 @@ from .network import Network
 from .randomness import Keys
 from .support.errors import InputError
 from .support.inputs import Inputs
-from .support.memory import DEEP_PAIR_BYTES, FEEDBACK_BYTES, check_fits, episode_bytes
+from .support.memory import (
+    DEEP_PAIR_BYTES,
+    FEEDBACK_BYTES,
+    available_bytes,
+    check_fits,
+    episode_bytes,
+)
 from .support.spec import Seed, Spec, UserFunction, errors_at, plain_errors
 from .world import World
 
@@ -51,7 +58,9 @@ class Setting(Spec):
 
     @property
     def has_user_code(self) -> bool:
-        return any(isinstance(part, UserFunction) for part in (self.network, self.clicks))
+        return any(
+            isinstance(part, UserFunction) for part in (self.network, self.clicks, *self.events)
+        )
 
     def episode(self, number: int = 0) -> Episode:
         keys = Keys.of(self.seed, number)
@@ -76,7 +85,17 @@ class Setting(Spec):
         ads, influencers = len(self.ad_names), self.network.influencer_count()
         links = ads * ads * FEEDBACK_BYTES * self.feedback.is_known
         pair_bytes = policy_pair_bytes + DEEP_PAIR_BYTES * (self.cascade.most_hops > 1)
-        return episode_bytes(*self.network.size(), influencers, ads, pair_bytes) + links
+        needed = episode_bytes(*self.network.size(), influencers, ads, pair_bytes) + links
+        if (wait := min(self.schedule.longest_wait, self.epochs)) and needed < available_bytes():
+            needed += round(wait * self._outcomes_per_epoch * OUTCOME_BYTES)
+        return needed
+
+    @cached_property
+    def _outcomes_per_epoch(self) -> float:
+        episode = self._episode_on(self.network.sample, Keys.of(self.seed, 0))
+        users, ads = episode.rates.shape
+        served = min(users, episode.world.budget + len(episode.world.influencers))
+        return served * (1 + self.feedback.revealed_ads(ads)) + cascaded_views(episode)
 
     def check_memory(self, needed: int, available: int | None = None) -> None:
         check_fits(needed, self.network.size()[0], len(self.ad_names), available)
@@ -116,9 +135,7 @@ class Setting(Spec):
             self.schedule.check_buys_somebody(network, self.epochs)
         for index, event in enumerate(self.events):
             with errors_at(f"events.{index}"):
-                event.chosen_users(network, 0)
-                if isinstance(event, RateEvent):
-                    event.chosen_ads(self.ad_names)
+                event.targets(network, self.ad_names, 0, 1)
 
     def check_valuation(self, episodes: int, agents_set_rates: bool) -> None:
         if self.cascade.most_hops > 1:
@@ -127,6 +144,18 @@ class Setting(Spec):
                 episodes,
                 agents_set_rates,
             )
+
+    def describe_events(self) -> list[dict[str, Any]]:
+        """Each one's `epoch` and `kind` and, if it repeats, `every` and `until` (its last)."""
+        return [
+            {"epoch": event.epoch, "kind": event.name}
+            | (
+                {"every": event.every, "until": event.epochs(self.epochs)[-1]}
+                if event.every
+                else {}
+            )
+            for event in self.events
+        ]
 
     def identity(self) -> Any:
         parts = [

@@ -49,6 +49,7 @@ class World:
         self.epochs = epochs
         self.influencers_every = schedule.influencers_every
         self.audience_share = schedule.audience_share
+        self.learn_every, self.delay = schedule.learn_every, schedule.delay
         self.budget = math.inf if schedule.budget is None else schedule.budget
         self.costs = network.once(_costs, schedule)
         self.hops = min(cascade.most_hops, max(1, network.users - 1))
@@ -71,6 +72,16 @@ class World:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         vars(self).update({k: read_only(v) for k, v in state.items() if isinstance(v, np.ndarray)})
+
+    @property
+    def is_late(self) -> bool:
+        """Whether outcomes are held, rather than observed as they happen."""
+        return self.learn_every > 0 or self.delay > 0
+
+    def known_by(self, epoch: int) -> int:
+        """The first epoch that starts with all the outcomes of `epoch` observed."""
+        earliest = epoch + max(self.delay, 1)
+        return earliest + (1 - earliest) % max(self.learn_every, 1)
 
     def followers_of(self, user: int) -> np.ndarray:
         first, end = self._edges_of(user)

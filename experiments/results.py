@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 import pyarrow.parquet as pq
 
-from ..environments.engine.measures import MEASURES, Measure
+from ..environments.engine.measures import MEASURES, VALUE_ERROR, Measure
 from ..environments.support.digests import sha256
 from ..environments.support.errors import InputError, suggest
 from .typesetting import typeset
@@ -90,6 +90,12 @@ class Results:
         """Every measure in the summary: the built-in ones, any lift, and the user's own."""
         added = (Measure(**measure) for measure in self.study.get("measures", []))
         return MEASURES | {measure.name: measure for measure in added}
+
+    @property
+    def value_error(self) -> float:
+        """The greatest of any cell, or 0 where all values are exact."""
+        is_sampled = self.measures.get(VALUE_ERROR.name) == VALUE_ERROR
+        return float(self.summary[VALUE_ERROR.name].max()) if is_sampled else 0.0
 
     def measure(self, name: str) -> Measure:
         if name not in self.measures:

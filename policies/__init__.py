@@ -13,7 +13,9 @@ from .graph_feedback.theorems import regret_bound
 from .graph_feedback.ucb_n import UCBN, UCBMaxN
 from .policy import Policy
 from .rivals.business import ABTest, PooledTS
+from .rivals.discounted import DiscountedTS
 from .rivals.gaussian_ts import HierarchicalTS, RobustAggTS
+from .rivals.glr import GLRUCB
 from .rivals.laplacian import Laplacian
 from .rivals.simple import Greedy, Random
 from .rivals.thompson import Thompson, ThompsonN
@@ -24,6 +26,7 @@ from .toolkit.selection import best_ad, random_below
 __all__ = [
     "CASCADE",
     "DIRECT",
+    "GLRUCB",
     "IDSLP",
     "IDSN",
     "IDSNLP",
@@ -31,6 +34,7 @@ __all__ = [
     "SIDE",
     "UCBN",
     "ABTest",
+    "DiscountedTS",
     "EpsilonGreedyLP",
     "EpsilonGreedyLPAds",
     "Exp3Set",

@@ -9,7 +9,9 @@ from .graph_feedback.ids import IDSLP, IDSN, IDSNLP
 from .graph_feedback.ucb_n import UCBN, UCBMaxN
 from .policy import Policy
 from .rivals.business import ABTest, PooledTS
+from .rivals.discounted import DiscountedTS
 from .rivals.gaussian_ts import HierarchicalTS, RobustAggTS
+from .rivals.glr import GLRUCB
 from .rivals.laplacian import Laplacian
 from .rivals.simple import Greedy, Random
 from .rivals.thompson import Thompson, ThompsonN
@@ -28,6 +30,8 @@ POLICIES: dict[str, type[Policy]] = {
     "pooled-ts": PooledTS,
     "thompson": Thompson,
     "hierarchical-ts": HierarchicalTS,
+    "discounted-ts": DiscountedTS,
+    "glr-ucb": GLRUCB,
     "robustagg-ts": RobustAggTS,
     "laplacian": Laplacian,
     "warm-start": WarmStart,

@@ -32,6 +32,23 @@ def shuffled(users, key):
     return order
 
 
+class Late:
+    def __init__(self, policy, schedule):
+        self.policy, self.schedule, self.held = policy, schedule, []
+
+    def begin_epoch(self, epoch):
+        self.epoch = epoch
+        if (epoch - 1) % (self.schedule.learn_every or 1) == 0:
+            while self.held and self.held[0][0] + self.schedule.delay <= epoch:
+                self.policy.observe(*self.held.pop(0)[1])
+
+    def observe(self, *outcome):
+        self.held.append((self.epoch, outcome))
+
+    def __getattr__(self, name):
+        return getattr(self.policy, name)
+
+
 class Reference:
     """The first episode of a setting, which gives the graph, the rates and the events."""
 
@@ -76,9 +93,11 @@ class Reference:
 
     def run(self, policy):
         schedule = self.setting.schedule
+        policy = Late(policy, schedule) if schedule.delay or schedule.learn_every else policy
         for epoch in range(1, self.setting.epochs + 1):
             if self.episode.apply_events(epoch):
                 self.known.clear()
+            policy.begin_epoch(epoch)
             key = wyrand(self.episode.keys.order, epoch)
             share = int(schedule.audience_share * len(self.others) + draw(key, -1))
             order = shuffled(self.others, key)[:share]

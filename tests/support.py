@@ -70,9 +70,11 @@ class Spy(Policy):
         self.pick = pick
         self.turns = []
         self.seen = []
+        self.known = []
 
     def choose(self, user, epoch):
         self.turns.append((epoch, user))
+        self.known.append(len(self.seen))
         return self.pick(user, epoch)
 
     def observe(self, user, ad, clicked, how, reward):

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..episode import Episode
+from ..episode import Episode, Touched
 from ..native import compiled
 from .valuation import Valuation
 
@@ -30,8 +30,8 @@ class Audience(Protocol):
     def saw(self, user: int, ad: int, clicked: bool, source: int, depth: int) -> None:
         """`source` passed the ad on, `depth` edges from the start; or it is `NOBODY`, and 0."""
 
-    def refresh(self) -> None:
-        """Take note that an event changed the rates or who is paused."""
+    def refresh(self, touched: list[Touched]) -> None:
+        """Take note that events changed the rates or who is paused."""
 
 
 @compiled
@@ -44,10 +44,10 @@ class RateAudience:
             episode.world, self.rates, episode.active, episode.keys.values
         )
         self.gain, self.row, self.best = valuation.gain, valuation.row, valuation.best
-        self.refresh()
+        self.refresh([Touched(np.ones(len(self.rates), bool), valuation.every_ad)])
 
-    def refresh(self) -> None:
-        self.valuation.revalue(0, len(self.rates))
+    def refresh(self, touched: list[Touched]) -> None:
+        self.valuation.refresh(touched)
 
     def rates_in_force(self) -> np.ndarray:
         return self.rates

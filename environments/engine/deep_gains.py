@@ -25,27 +25,26 @@ class DeepGains:
         self.row, self.gain = row, gain
         self.world, self.rates, self.active = world, rates, active
         self.far = FarClicks(world, rates, active, key)
+        self.starters, self.errors = np.zeros(world.users, np.int64), np.zeros(world.users)
         # Those two edges from the starter, each with the chance that no click there reaches them.
         self.place = np.zeros(world.users, np.int64)
         self.met = np.zeros(world.users, np.uint32)
         self.missed = np.empty((world.users, world.ads))
         self.first_chance = np.zeros(world.users)
 
-    def add(self, first: int, end: int, most_steps: int) -> tuple[int, float]:
-        """Add to the gains of users from `first`, up to `end` or until `most_steps` are taken.
-
-        Returns the next user, and the sum of the standard errors of their best values.
-        """
-        steps, errors = 0, 0.0
+    def add(self, first: int, end: int, most_steps: int) -> int:
+        """Add to the gains of `starters[first:end]`, until `most_steps`. Returns the next."""
+        steps = 0
         while first < end and steps < most_steps:
-            if self.row[first]:
-                own = self.gain[self.row[first]]
-                steps += self.add_second_hop(first, own)
-                if self.far.can_happen[first]:
-                    steps += self.far.estimate(first, self.far.samples // BATCHES)
-                    errors += self.add_far(first, own)
+            user = self.starters[first]
+            if self.row[user]:
+                own = self.gain[self.row[user]]
+                steps += self.add_second_hop(user, own)
+                if self.far.can_happen[user]:
+                    steps += self.far.estimate(user, self.far.samples // BATCHES)
+                    self.errors[user] = self.add_far(user, own)
             first += 1
-        return first, errors
+        return first
 
     def add_second_hop(self, user: int, gain: np.ndarray) -> int:
         """A user sees the ad at depth 2 if the starter's click misses them and another hits."""

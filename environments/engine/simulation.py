@@ -12,6 +12,7 @@ from ..support.errors import InputError, PolicyError
 from ..support.origins import is_ours
 from ..world import Learner, has_priority
 from .audience import Audience, RateAudience
+from .late import held_back
 from .measures import SPENT, VALUE_ERROR
 from .scheduler import Scheduler
 from .trial import try_both_ways
@@ -39,7 +40,8 @@ class Simulation:
         )
         # A subclass may share what it learns among users, so `per_user` is not inherited.
         separate = vars(type(policy)).get("per_user", False) and audience is None
-        self._scheduler = Scheduler(episode, _audience(self.audience), _policy(policy), separate)
+        learner: Any = held_back(_policy(policy), world) if world.is_late else _policy(policy)
+        self._scheduler = Scheduler(episode, _audience(self.audience), learner, separate)
         self.ledger = self._scheduler.ledger
         self._mirror: Mirror | None = None
         self._run: Callable[[int, int], None] | None = None
@@ -54,15 +56,19 @@ class Simulation:
             raise InputError(
                 f"the episode ends at epoch {self.world.epochs}; raise epochs to go on"
             )
-        while self.epoch < goal:
-            first = self.epoch + 1
-            if self.episode.apply_events(first):
-                self.audience.refresh()
-            last = min(goal, self.epoch + self._stride, self.episode.next_event(first) - 1)
-            self.prepare()(first, last)
+        if self.epoch >= goal:
+            return
+        run = self.prepare()  # Events write in place, so one mirror serves throughout.
+        try:
+            while self.epoch < goal:
+                if touched := self.episode.apply_events(self.epoch + 1):
+                    self.audience.refresh(touched)
+                last = min(goal, self.epoch + self._stride, self.episode.next_event - 1)
+                run(self.epoch + 1, last)
+                self.epoch = last
+        finally:
             if self._mirror:
                 self._mirror.write_back()
-            self.epoch = last
 
     def prepare(self) -> Callable[[int, int], None]:
         """The function that runs a span of epochs, compiled now if it has to be."""

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ..episode import Touched
 from ..kinds.cascade import chances_between, edge_chances
 from ..native import Mirror, kernel
 from ..network import Network
@@ -33,35 +34,34 @@ class Valuation:
         self.row = world.network.once(followed_rows)
         self.gain = np.ones((int(self.row.max()) + 1, world.ads))
         self.best = np.zeros(world.users)
+        self.best_ad = np.zeros(world.users, np.int32)
+        self.every_ad = np.arange(world.ads)
         self.error = 0.0
         self.deep = (
             DeepGains(world, rates, active, key, self.row, self.gain) if world.hops > 1 else None
         )
         self._add_deep: Any = None
 
-    def revalue(self, first: int, end: int) -> None:
-        """Bring `gain` and `best` up to date for these users."""
-        world, row = self.world, self.row
-        _first_hop(
-            first,
-            end,
-            world.offsets,
-            world.followers,
-            self.chances,
-            self.rates,
-            self.active,
-            row,
-            self.gain,
-        )
-        if self.deep:
-            self._add_deep = self._add_deep or Mirror(self.deep).method("add", 0, 0, 0)
-            errors, reached = 0.0, first
-            while reached < end:
-                reached, error = self._add_deep(reached, end, STEPS_PER_CALL)
-                errors += error
-        _best_values(first, end, self.rates, row, self.gain, self.best)
+    def refresh(self, touched: list[Touched]) -> None:
+        """Revalue what events changed, and the users whose cascades can get there."""
+        for users, ads in touched:
+            self.revalue(upstream(self.world, users), self.every_ad if self.deep else ads)
+
+    def revalue(self, users: np.ndarray, ads: np.ndarray) -> None:
+        """Bring `gain` and `best` up to date for these numbers. Many hops need every ad."""
+        links = self.world.offsets, self.world.followers, self.chances
+        _first_hop(users, ads, *links, self.rates, self.active, self.row, self.gain)
+        errors = self._add_deep_gains(self.deep, users) if self.deep else 0.0
+        _best_values(users, ads, self.rates, self.row, self.gain, self.best, self.best_ad)
         if self.deep and errors:
-            self.error = max(self.error, errors / self.best[first:end].sum())
+            self.error = max(self.error, self.deep.errors.sum() / self.best.sum())
+
+    def _add_deep_gains(self, deep: DeepGains, users: np.ndarray) -> float:
+        self._add_deep = self._add_deep or Mirror(deep).method("add", 0, 0, 0)
+        deep.starters[: len(users)], done = users, 0
+        while done < len(users):
+            done = self._add_deep(done, len(users), STEPS_PER_CALL)
+        return deep.errors[users].sum()
 
     def values_of(self, user: int) -> np.ndarray:
         return self.rates[user] * self.gain[self.row[user]]
@@ -90,8 +90,8 @@ def followed_rows(network: Network) -> np.ndarray:
 
 @kernel(forceinline=False)
 def _first_hop(
-    first: int,
-    end: int,
+    users: np.ndarray,
+    ads: np.ndarray,
     offsets: np.ndarray,
     followers: np.ndarray,
     chances: np.ndarray,
@@ -100,15 +100,17 @@ def _first_hop(
     row: np.ndarray,
     gain: np.ndarray,
 ) -> None:
-    ads = range(rates.shape[1])
-    for user in range(first, end):
+    for user in users:
         if row[user]:
             own, start, stop = gain[row[user]], offsets[user], offsets[user + 1]
             for ad in ads:
                 own[ad] = 0.0
             for edge, chance in enumerate(chances_between(chances, start, stop)):
                 follower = followers[start + edge]
-                if active[follower]:
+                if active[follower] and len(ads) == len(own):  # This loop is vectorised.
+                    for ad in range(len(own)):
+                        own[ad] += chance * rates[follower, ad]
+                elif active[follower]:
                     for ad in ads:
                         own[ad] += chance * rates[follower, ad]
             for ad in ads:
@@ -117,10 +119,52 @@ def _first_hop(
 
 @kernel(forceinline=False)
 def _best_values(
-    first: int, end: int, rates: np.ndarray, row: np.ndarray, gain: np.ndarray, best: np.ndarray
+    users: np.ndarray,
+    ads: np.ndarray,
+    rates: np.ndarray,
+    row: np.ndarray,
+    gain: np.ndarray,
+    best: np.ndarray,
+    best_ad: np.ndarray,
 ) -> None:
-    for user in range(first, end):
-        top = 0.0
-        for ad in range(rates.shape[1]):
-            top = max(top, rates[user, ad] * gain[row[user], ad])
-        best[user] = top
+    for user in users:
+        own, gains, leader = rates[user], gain[row[user]], best_ad[user]
+        top = own[leader] * gains[leader]
+        # Unless the leader has fallen, only an ad that changed can have passed it.
+        searches_all = top < best[user]
+        for place in range(len(own) if searches_all else len(ads)):
+            ad = place if searches_all else ads[place]
+            if own[ad] * gains[ad] > top:
+                top, leader = own[ad] * gains[ad], ad
+        best[user], best_ad[user] = top, leader
+
+
+def upstream(world: World, users: np.ndarray) -> np.ndarray:
+    """The numbers of the users in a mask, and of those whose cascades can reach one of them."""
+    if users.all():
+        return np.arange(world.users)
+    return _upstream(users.copy(), *world.network.once(_followed_lists), world.hops)
+
+
+def _followed_lists(network: Network) -> tuple[np.ndarray, np.ndarray]:
+    followed = network.adjacency.T.tocsr()
+    return followed.indptr.astype(np.int64), followed.indices.astype(np.int32)
+
+
+@kernel(forceinline=False)
+def _upstream(
+    marks: np.ndarray, offsets: np.ndarray, followed: np.ndarray, hops: int
+) -> np.ndarray:
+    found, first, end = np.empty(len(marks), np.int64), 0, 0
+    for user in range(len(marks)):
+        if marks[user]:
+            found[end], end = user, end + 1
+    for _ in range(hops):
+        level, first = found[first:end], end
+        for user in level:
+            for other in followed[offsets[user] : offsets[user + 1]]:
+                if not marks[other]:
+                    marks[other], found[end], end = True, other, end + 1
+        if first == end:
+            break
+    return found[:end]

@@ -5,10 +5,12 @@ Work is counted in steps and never timed, so the verdict is the same on every ma
 
 import numpy as np
 
-from ..episode import Episode
+from ..episode import Episode, Touched
+from ..kinds.cascade import expected_reach
 from ..native import Mirror
 from ..support.errors import InputError
 from .far_clicks import STEPS_PER_VIEW, FarClicks
+from .valuation import upstream
 
 SECONDS_PER_STEP = 1.5e-9
 # An agent's answer in Python is worth this many steps.
@@ -19,29 +21,48 @@ REHEARSALS, MOST_STEPS_REHEARSED = 48, 3e8
 
 def check_valuation(episode: Episode, episodes: int, agents_set_rates: bool) -> None:
     world = episode.world
-    valuation, epoch = _steps(episode)
+    valuation, cascades = _steps(episode)
+    epoch = cascades + world.users * (STEPS_PER_VIEW + world.ads / 4)
     if agents_set_rates:  # Their values are worked out for each impression.
-        valuations, epoch = world.epochs, epoch + world.users * STEPS_PER_CALLBACK
+        valuations, epoch = float(world.epochs), epoch + world.users * STEPS_PER_CALLBACK
     else:
-        valuations = 1 + len({event.epoch for event in episode.events})
+        valuations = 1 + sum(
+            len(event.epochs(world.epochs))
+            * _share_revalued(episode, event.apply(episode, index, event.epochs(world.epochs)[0]))
+            for index, event in enumerate(episode.events)
+        )
     valuing = valuation * valuations * episodes * SECONDS_PER_STEP
     running = epoch * world.epochs * episodes * SECONDS_PER_STEP
     if valuing > max(LONG_SECONDS, TIMES_LONGER * running):
         fix = "lower cascade.hops or cascade.samples" if world.hops > 2 else "use one hop"
-        often = f" {valuations:,} times an episode" if valuations > 1 else ""
+        often = f" {valuations:,.0f} times an episode" if valuations >= 2 else ""
         raise InputError(
             f"cascade: valuing the cascades{often} would take about {_duration(valuing)} for each "
             f"policy, and running them {_duration(running)}; {fix}, or use a smaller network"
         )
 
 
+def cascaded_views(episode: Episode) -> float:
+    """About the most that an epoch brings."""
+    world = episode.world
+    if world.hops > 1:
+        return _steps(episode)[1] / STEPS_PER_VIEW
+    return float(
+        episode.rates.max(axis=1) @ world.network.once(expected_reach, world.cascade.chance)
+    )
+
+
+def _share_revalued(episode: Episode, touched: Touched) -> float:
+    counts = episode.world.follower_counts
+    return counts[upstream(episode.world, touched.users)].sum() / max(1, counts.sum())
+
+
 def _steps(episode: Episode) -> tuple[float, float]:
-    """Those of a valuation and of an epoch, from a few cascades, the most followed users' most."""
+    """Those of a valuation, and of an epoch's cascades, judged from a few of these."""
     world, counts = episode.world, episode.world.follower_counts
     valuation = float(counts[world.followers].sum()) * (1 + world.ads // 4)
-    epoch = float(world.users * (STEPS_PER_VIEW + world.ads / 4))
     if not counts.any():
-        return valuation, epoch
+        return valuation, 0.0
     far = FarClicks(world, episode.rates, episode.active, episode.keys.values)
     rehearse, found, taken = Mirror(far).method("rehearse", 0, 0), [], 0
     # The start of an edge drawn at random is a user drawn in proportion to their followers.
@@ -55,7 +76,7 @@ def _steps(episode: Episode) -> tuple[float, float]:
         if (taken := taken + sample) > MOST_STEPS_REHEARSED:
             break
     sampled, cascaded = np.mean(found, axis=0) * counts.sum()
-    return valuation + sampled * far.samples, epoch + cascaded
+    return valuation + sampled * far.samples, cascaded
 
 
 def _duration(seconds: float) -> str:

@@ -32,6 +32,14 @@ def edge_chances(network: Network, chance: float | str) -> np.ndarray:
     return read_only(np.full(network.follower_counts.max(), chance, float))
 
 
+def expected_reach(network: Network, chance: float | str) -> np.ndarray:
+    """How many followers each user's click is expected to reach."""
+    if not isinstance(chance, str):
+        return chance * network.follower_counts.astype(float)
+    sources = np.repeat(np.arange(network.users), network.follower_counts)
+    return np.bincount(sources, network.once(edge_chances, chance), network.users).astype(float)
+
+
 @kernel
 def chances_between(chances: np.ndarray, first: int, end: int) -> np.ndarray:
     """The entries, in an array like that of `edge_chances`, of one user's edges."""

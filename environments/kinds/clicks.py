@@ -13,7 +13,7 @@ from ..randomness import Keys
 from ..support.errors import InputError
 from ..support.inputs import Inputs
 from ..support.spec import Seed, Share, Spec, Text, UserFunction, errors_at, lower, of_kind
-from .inheritance import inherit, weighted_lineage
+from .inheritance import heirs, inherit, weighted_lineage
 
 Rng = np.random.Generator
 
@@ -50,6 +50,33 @@ class ClickKind(Spec):
         """`rates`, with those of the users in the mask `users` drawn afresh."""
         return np.where(users[:, None], self.draw(network, ads, rng), rates)
 
+    def renew(
+        self,
+        rates: np.ndarray,
+        network: Network,
+        names: Sequence[str],
+        users: np.ndarray,
+        ads: np.ndarray,
+        rng: Rng,
+    ) -> np.ndarray:
+        """Redraw the columns `ads` of `rates` in place. Returns a mask of the users changed."""
+        fresh = self.redraw(rates, network, names, users, rng)[:, ads]
+        changed = (fresh != rates[:, ads]).any(axis=1)
+        rates[:, ads] = fresh
+        return changed
+
+    def renew_quickly(
+        self,
+        rates: np.ndarray,
+        network: Network,
+        names: Sequence[str],
+        users: np.ndarray,
+        ads: np.ndarray,
+        rng: Rng,
+    ) -> np.ndarray:
+        """The same from other draws, where a rule can make just those that it needs."""
+        return self.renew(rates, network, names, users, ads, rng)
+
 
 class _Ranged(ClickKind):
     low: Share = 0.1
@@ -67,6 +94,19 @@ class Independent(_Ranged):
 
     def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
         return rng.uniform(self.low, self.high, (network.users, len(ads)))
+
+    def renew_quickly(
+        self,
+        rates: np.ndarray,
+        network: Network,
+        names: Sequence[str],
+        users: np.ndarray,
+        ads: np.ndarray,
+        rng: Rng,
+    ) -> np.ndarray:
+        rows = users.nonzero()[0]
+        rates[rows[:, None], ads] = rng.uniform(self.low, self.high, (len(rows), len(ads)))
+        return users
 
 
 def _likeness(value: Any) -> float | tuple[float, ...] | str:
@@ -113,11 +153,32 @@ class Inherit(_Ranged):
     def redraw(
         self, rates: np.ndarray, network: Network, ads: Sequence[str], users: np.ndarray, rng: Rng
     ) -> np.ndarray:
-        fresh = rng.random(rates.shape)
-        inherit(
-            fresh, rates, network, users, self.low, self.high, self.noise or 0.0, self.likeness, rng
-        )
+        fresh, renewed = rng.random(rates.shape), heirs(network, users)
+        fresh[~renewed] = rates[~renewed]
+        self._inherit(fresh, network, renewed, np.arange(len(ads)), rng)
         return fresh
+
+    def renew_quickly(
+        self,
+        rates: np.ndarray,
+        network: Network,
+        names: Sequence[str],
+        users: np.ndarray,
+        ads: np.ndarray,
+        rng: Rng,
+    ) -> np.ndarray:
+        renewed = heirs(network, users)
+        rows = renewed.nonzero()[0]
+        rates[rows[:, None], ads] = rng.random((len(rows), len(ads)))
+        self._inherit(rates, network, renewed, ads, rng)
+        return renewed
+
+    def _inherit(
+        self, rates: np.ndarray, network: Network, users: np.ndarray, ads: np.ndarray, rng: Rng
+    ) -> None:
+        inherit(
+            rates, network, users, ads, self.low, self.high, self.noise or 0.0, self.likeness, rng
+        )
 
 
 class Smooth(_Ranged):

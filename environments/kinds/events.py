@@ -1,107 +1,131 @@
 """The `[[events]]` tables: scripted changes, of which the policy is not told."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field, PlainValidator, TypeAdapter
+from pydantic import Field, model_validator
 
-from ..episode import Episode
+from ..episode import Episode, Touched
 from ..network import Network
+from ..support.copies import global_randomness
 from ..support.errors import InputError
-from ..support.spec import Name, Share, Spec, ad_numbers, lower, of_kind
+from ..support.spec import Spec, UserFunction, of_kind
+from .groups import Ads, Users, chosen_ads, chosen_users
+from .scene import Scene
 
 
-class Group(Spec):
-    """`{ followers_of = id }` or `{ share = 0.2 }`; with both, that share of those followers."""
+class Occasion(NamedTuple):
+    """One time that an event happens: its place in the scenario, and when."""
 
-    followers_of: Name | None = None
-    share: Share = 1.0
+    episode: Episode
+    event: int
+    epoch: int
+    is_repeat: bool
 
-    def members(self, network: Network, key: int) -> np.ndarray:
-        # One order serves the whole episode, so `resume` finds the share that `pause` took.
-        order = np.random.default_rng(key).permutation(network.users)
-        if self.followers_of is not None:
-            followed = network.numbers([self.followers_of])[0]
-            order = order[np.isin(order, network.followers_of(followed))]
-        return order[: round(self.share * len(order))]
-
-
-def _users(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return Group.model_validate(value)
-    if isinstance(value, list | tuple):
-        return _NAMES.validate_python(value)
-    if lower(value) in ("all", "influencers"):
-        return lower(value)
-    raise InputError(
-        f'{value!r} is impossible; give a list of ids, "influencers", '
-        "{ followers_of = id } or { share = 0.2 }"
-    )
-
-
-_NAMES = TypeAdapter(list[Name])
+    def rng(self) -> np.random.Generator:
+        """The event's own stream, which its repeats carry on."""
+        streams = self.episode.streams
+        if self.event not in streams:
+            streams[self.event] = np.random.default_rng([self.episode.rates_key, 1 + self.event])
+        return streams[self.event]
 
 
 class Event(Spec):
     epoch: int = Field(ge=1)
-    users: Annotated[Any, PlainValidator(_users)] = "all"
+    every: int | None = Field(default=None, ge=1, le=10**12)
+    until: int | None = None
+    users: Users = "all"
 
-    def apply(self, episode: Episode, rng: np.random.Generator) -> None:
+    @model_validator(mode="after")
+    def _check_until(self) -> Self:
+        if self.until is not None and self.every is None:
+            raise InputError("until ends the repeats of an event; add every, or remove until")
+        if self.until is not None and self.until < self.epoch:
+            raise InputError(f"until = {self.until} is before epoch = {self.epoch}; raise it")
+        return self
+
+    @property
+    def name(self) -> str:
+        return str(self.as_table()["kind"])
+
+    def epochs(self, horizon: int) -> range:
+        last = min(self.until or horizon, horizon) if self.every else self.epoch
+        return range(self.epoch, last + 1, self.every or 1)
+
+    def targets(self, network: Network, names: tuple[str, ...], key: int, epoch: int) -> Touched:
+        afresh, ads = epoch if self.every else None, getattr(self, "ads", None)
+        users = chosen_users(self.users, network, key, afresh)
+        return Touched(users, chosen_ads(ads, names, key, afresh))
+
+    def apply(self, episode: Episode, index: int, epoch: int) -> Touched:
+        touched = self.targets(episode.network, episode.ad_names, episode.keys.audience, epoch)
+        return self.change(Occasion(episode, index, epoch, bool(self.every)), *touched) or touched
+
+    def change(self, occasion: Occasion, users: np.ndarray, ads: np.ndarray) -> Touched | None:
+        """Returns what it touched, if that is more than it was given."""
         raise NotImplementedError
 
-    def chosen_users(self, network: Network, key: int) -> np.ndarray:
-        """A mask of the users concerned."""
-        chosen = np.full(network.users, self.users == "all")
-        if self.users == "influencers":
-            chosen[network.influencers] = True
-        elif isinstance(self.users, Group):
-            chosen[self.users.members(network, key)] = True
-        elif isinstance(self.users, list):
-            chosen[network.numbers(self.users)] = True
-        return chosen
 
-
-class RateEvent(Event):
-    ads: list[Name] | None = None
-
-    def chosen_ads(self, names: tuple[str, ...]) -> np.ndarray:
-        return np.arange(len(names)) if self.ads is None else ad_numbers(self.ads, names)
-
-
-class Scale(RateEvent):
+class Scale(Event):
     kind: Literal["scale"] = "scale"
+    ads: Ads = None
     factor: float = Field(ge=0)
 
-    def apply(self, episode: Episode, rng: np.random.Generator) -> None:
-        users = self.chosen_users(episode.network, episode.keys.audience)
-        cells = np.ix_(users, self.chosen_ads(episode.ad_names))
-        episode.rates[cells] = np.minimum(episode.rates[cells] * self.factor, 1.0)
+    def change(self, occasion: Occasion, users: np.ndarray, ads: np.ndarray) -> None:
+        rates, cells = occasion.episode.rates, (users.nonzero()[0][:, None], ads)
+        rates[cells] = np.minimum(rates[cells] * self.factor, 1.0)
 
 
-class Redraw(RateEvent):
+class Redraw(Event):
     kind: Literal["redraw"] = "redraw"
+    ads: Ads = None
 
-    def apply(self, episode: Episode, rng: np.random.Generator) -> None:
-        network, names = episode.network, episode.ad_names
-        users = self.chosen_users(network, episode.keys.audience)
-        fresh = episode.clicks.redraw(episode.rates, network, names, users, rng)
-        ads = self.chosen_ads(names)
-        episode.rates[:, ads] = fresh[:, ads]
+    def change(self, occasion: Occasion, users: np.ndarray, ads: np.ndarray) -> Touched:
+        episode = occasion.episode
+        place = (episode.rates, episode.network, episode.ad_names, users, ads, occasion.rng())
+        renew = episode.clicks.renew_quickly if occasion.is_repeat else episode.clicks.renew
+        return Touched(renew(*place), ads)
 
 
 class Pause(Event):
     kind: Literal["pause"] = "pause"
 
-    def apply(self, episode: Episode, rng: np.random.Generator) -> None:
-        episode.active[self.chosen_users(episode.network, episode.keys.audience)] = False
+    def change(self, occasion: Occasion, users: np.ndarray, ads: np.ndarray) -> None:
+        occasion.episode.active[users] = False
 
 
 class Resume(Event):
     kind: Literal["resume"] = "resume"
 
-    def apply(self, episode: Episode, rng: np.random.Generator) -> None:
-        episode.active[self.chosen_users(episode.network, episode.keys.audience)] = True
+    def change(self, occasion: Occasion, users: np.ndarray, ads: np.ndarray) -> Touched:
+        active = occasion.episode.active
+        returning = users & ~active
+        active[returning] = True
+        return Touched(returning, ads)
 
 
-AnyEvent = Annotated[Event, of_kind((Scale, Redraw, Pause, Resume), {})]
+class EventFunction(Event, UserFunction):
+    """`kind = "file.py:change"`, called as `change(scene, rng, **other_keys)`."""
+
+    fixed_arguments = 2
+    ads: Ads = None
+
+    @property
+    def name(self) -> str:
+        return getattr(self._function, "__name__", type(self._function).__name__)
+
+    def change(self, occasion: Occasion, users: np.ndarray, ads: np.ndarray) -> Touched:
+        episode, rng = occasion.episode, occasion.rng()
+        key = int(rng.integers(2**63))
+        # Its repeats share one copy, so that it can remember within an episode.
+        if occasion.event not in episode.functions:
+            episode.functions[occasion.event] = self.fresh_copy(key)
+        scene = Scene(episode, occasion.epoch, users.nonzero()[0], ads)
+        with global_randomness(key):
+            returned = episode.functions[occasion.event](scene, rng)
+        if returned is not None:
+            raise InputError(f"the event {self.name} returned a value; assign it to scene.rates")
+        return scene.commit(self.name)
+
+
+AnyEvent = Annotated[Event, of_kind((Scale, Redraw, Pause, Resume), {}, custom=EventFunction)]

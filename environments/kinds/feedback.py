@@ -1,5 +1,6 @@
 """The `[feedback]` table: the graph over ads."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
@@ -15,6 +16,10 @@ class FeedbackKind(Spec):
     def is_known(self) -> bool:
         """Whether policies are shown the graph, which takes a table of ads by ads."""
         return False
+
+    def revealed_ads(self, ads: int) -> float:
+        """How many others an impression reveals, at most or on average."""
+        return 0
 
     def build(self, ads: Sequence[str], key: int) -> AdGraph:
         raise NotImplementedError
@@ -46,6 +51,9 @@ class FixedFeedback(FeedbackKind):
     def is_known(self) -> bool:
         return True
 
+    def revealed_ads(self, ads: int) -> float:
+        return max(Counter(end for edge in self.edges for end in edge).values(), default=0)
+
     def build(self, ads: Sequence[str], key: int) -> AdGraph:
         ends = ad_numbers([end for edge in self.edges for end in edge], ads)
         links = np.eye(len(ads), dtype=bool)
@@ -61,6 +69,9 @@ class RandomFeedback(FeedbackKind):
     @property
     def is_known(self) -> bool:
         return self.revealed
+
+    def revealed_ads(self, ads: int) -> float:
+        return (ads - 1) * (1.0 if self.r == "uniform" else self.r)
 
     def build(self, ads: Sequence[str], key: int) -> AdGraph:
         known = Feedback(np.eye(len(ads), dtype=bool) if self.revealed else None, drawn=True)

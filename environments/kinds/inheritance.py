@@ -31,32 +31,48 @@ def weighted_lineage(network: Network) -> tuple[np.ndarray, np.ndarray]:
     return parents.data, parents.sum(axis=1) / np.maximum(np.diff(parents.indptr), 1)
 
 
+def heirs(network: Network, users: np.ndarray) -> np.ndarray:
+    """A mask of `users`, and of all who inherit from one of them."""
+    return _heirs(users.copy(), *network.once(lineage))
+
+
+@kernel(forceinline=False)
+def _heirs(
+    users: np.ndarray, order: np.ndarray, offsets: np.ndarray, parents: np.ndarray
+) -> np.ndarray:
+    for user in order:
+        for link in range(offsets[user], offsets[user + 1]):
+            users[user] |= users[parents[link]]
+    return users
+
+
 def inherit(
-    draws: np.ndarray,
     rates: np.ndarray,
     network: Network,
     users: np.ndarray,
+    ads: np.ndarray,
     low: float,
     high: float,
     noise: float,
     likeness: float | str | np.ndarray,
     rng: np.random.Generator,
 ) -> None:
-    """Turn uniform `draws` into new rates for `users` and their heirs, and `rates` for the rest."""
+    """Turn the uniform draws that `rates` holds for these users and ads into their new rates."""
     weights = np.zeros(0)
     if isinstance(likeness, str):
         weights, likeness = network.once(weighted_lineage)
+    is_plain = isinstance(likeness, float) and likeness == 1
+    key = 0 if is_plain else int(rng.integers(2**63))
     likeness = np.full(network.users, likeness, float)
-    key = int(rng.integers(2**63)) if likeness.min() < 1 else 0
     links = (*network.once(lineage), weights)
-    _inherit(draws, rates, users.copy(), *links, low, high, noise, likeness, key)
+    _inherit(rates, users, ads, *links, low, high, noise, likeness, key)
 
 
 @kernel(forceinline=False)
 def _inherit(
-    draws: np.ndarray,
     rates: np.ndarray,
     renewed: np.ndarray,
+    ads: np.ndarray,
     order: np.ndarray,
     offsets: np.ndarray,
     parents: np.ndarray,
@@ -67,24 +83,21 @@ def _inherit(
     likeness: np.ndarray,
     key: int,
 ) -> None:
-    ads = draws.shape[1]
     for user in order:
+        if not renewed[user]:
+            continue
         links = range(offsets[user], offsets[user + 1])
-        for link in links:
-            renewed[user] |= renewed[parents[link]]
-        for ad in range(ads):
-            if not renewed[user]:
-                draws[user, ad] = rates[user, ad]
-            elif len(links) == 0:
-                draws[user, ad] = low + (high - low) * draws[user, ad]
+        for ad in ads:
+            if len(links) == 0:
+                rates[user, ad] = low + (high - low) * rates[user, ad]
             else:
                 total = mass = 0.0
                 for link in links:
                     weight = weights[link] if len(weights) else 1.0
-                    total += weight * draws[parents[link], ad]
+                    total += weight * rates[parents[link], ad]
                     mass += weight
-                rate = min(max(total / mass + noise * (2 * draws[user, ad] - 1), 0.0), 1.0)
+                rate = min(max(total / mass + noise * (2 * rates[user, ad] - 1), 0.0), 1.0)
                 if likeness[user] < 1:
-                    own = low + (high - low) * uniform(key, user * ads + ad)
+                    own = low + (high - low) * uniform(key, user * rates.shape[1] + ad)
                     rate = likeness[user] * rate + (1 - likeness[user]) * own
-                draws[user, ad] = rate
+                rates[user, ad] = rate

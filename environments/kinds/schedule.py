@@ -1,4 +1,4 @@
-"""The `[schedule]` table: who can be served in an epoch, and at what cost."""
+"""The `[schedule]` table: who can be served, at what cost, and when the policy hears of it."""
 
 from typing import Annotated, Literal, Self
 
@@ -19,6 +19,8 @@ class Schedule(Spec):
     budget: float | None = Field(default=None, ge=0)
     cost_per_follower: float = Field(default=0.0, ge=0, le=10**12)
     budget_covers: Annotated[Literal["followers", "everyone"], AnyCase] = "followers"
+    learn_every: int = Field(default=0, ge=0, le=10**12)
+    delay: int = Field(default=0, ge=0, le=10**12)
 
     @model_validator(mode="after")
     def _check_keys_of_budget(self) -> Self:
@@ -26,6 +28,12 @@ class Schedule(Spec):
             key = "cost_per_follower" if self.cost_per_follower else "budget_covers"
             raise InputError(f"{key} means nothing without a budget; add budget, or remove it")
         return self
+
+    @property
+    def longest_wait(self) -> int:
+        """The most epochs whose outcomes are held at once: 0 if the policy learns at once."""
+        is_late = self.learn_every or self.delay
+        return max(self.delay, 1) + max(self.learn_every, 1) - 1 if is_late else 0
 
     def costs(self, network: Network) -> np.ndarray:
         """What a direct impression costs for each user: 0 outside the budget."""

@@ -10,6 +10,8 @@ from .foreign import Callback
 from .reach import class_members
 
 _DTYPES = {np.dtype(code) for code in "?bhilqBHILQfd"}
+ARRAY, NUMBER, OBJECT, RANDOM, CALLBACK = "array", "number", "object", "random", "callback"
+_OTHER_ROLES = ((float, NUMBER), (np.random.Generator, RANDOM), (Callback, CALLBACK))
 
 
 def attributes(target: Any) -> dict[str, Any]:
@@ -25,11 +27,22 @@ def attributes(target: Any) -> dict[str, Any]:
 
 
 def is_usable(value: Any) -> bool:
-    if isinstance(value, np.ndarray):
-        is_plain = type(value) in (np.ndarray, np.memmap)  # A matrix or a mask has other rules.
-        return is_plain and value.flags.c_contiguous and value.ndim > 0 and value.dtype in _DTYPES
-    if isinstance(value, np.generic):
-        return value.dtype in _DTYPES
+    return role_of(value) is not None
+
+
+def role_of(value: Any) -> str | None:
+    """What compiled code takes a value for, or None if it cannot use it."""
+    cls = type(value)
+    if cls is np.ndarray or cls is np.memmap:  # A matrix or a mask has other rules.
+        is_plain = value.flags.c_contiguous and value.ndim > 0 and value.dtype in _DTYPES
+        return ARRAY if is_plain else None
     if isinstance(value, int):
-        return -(2**63) <= value < 2**63
-    return isinstance(value, float | np.random.Generator | Callback) or is_compiled(type(value))
+        return NUMBER if -(2**63) <= value < 2**63 else None
+    if is_compiled(cls):
+        return OBJECT
+    if isinstance(value, np.generic):
+        return NUMBER if value.dtype in _DTYPES else None
+    for kind, role in _OTHER_ROLES:
+        if isinstance(value, kind):
+            return role
+    return None

@@ -3,6 +3,8 @@
 import ctypes
 import functools
 import operator
+import struct
+from array import array
 from collections.abc import Callable
 from typing import Any
 
@@ -17,14 +19,16 @@ from ..support.fingerprint import fingerprint
 from ..support.origins import is_ours
 from .caching import cached, require_jit
 from .complaints import complaint
-from .decorators import is_compiled
-from .foreign import Callback
-from .layout import attributes, is_usable
+from .layout import ARRAY, CALLBACK, NUMBER, OBJECT, RANDOM, attributes, role_of
 from .lowering import GENERATOR, ObjectType, entry_point
 from .places import call_naming_place
 from .reach import Reach
 
 _type_of = functools.lru_cache(typed=True)(numba.typeof)
+_capsule_content = ctypes.PYFUNCTYPE(
+    ctypes.POINTER(ctypes.c_size_t), ctypes.py_object, ctypes.c_char_p
+)(("PyCapsule_GetPointer", ctypes.pythonapi))
+_PLAIN_NUMBERS = (bool, int, float)
 # Both are keyed by the content of a user's classes, so a fresh copy of one adds nothing.
 _TYPES: dict[Any, ObjectType] = {}
 _ENTRIES: dict[Any, tuple[str, Callable[..., Any]]] = {}
@@ -93,52 +97,50 @@ class _Table:
         self.target = target
         self._values = dict(vars(target))  # Also keeps the arrays alive.
         self._layout: list[tuple[str, Any, int]] = []
+        self._numbers: list[tuple[str, type, int]] = []
+        self._nested: dict[int, _Table] = {}
         words: list[int] = []
-        numbers = []
         for name, value in attributes(target).items():
-            at = len(words)
-            kind: Any
-            if not is_usable(value):
-                if not hasattr(type(target), name):
-                    continue
-                kind = None  # It hides a member of the class.
-            elif isinstance(value, np.ndarray):
+            at, role = len(words), role_of(value)
+            kind: Any = role
+            if role is ARRAY:
                 kind = (value.dtype, value.ndim, value.flags.writeable)
-                words += [value.ctypes.data, *value.shape]
-            elif isinstance(value, np.random.Generator):
+                words += (_address_of(value), *value.shape)
+            elif role is NUMBER:
+                kind = _number_class(value)
+                self._numbers.append((name, kind, at))
+                words.append(0)
+            elif role is OBJECT:
+                self._nested[at] = tables.get(id(value)) or _Table(value, tables)
+                words.append(0)
+            elif role is RANDOM:
                 kind = GENERATOR
                 words += _generator_words(value)
-            elif isinstance(value, Callback):
+            elif role is CALLBACK:
                 kind = value.type
                 words.append(id(value.function))
-            elif is_compiled(type(value)):
-                kind = tables.get(id(value)) or _Table(value, tables)
-                words.append(0)
-            else:
-                kind = _number_class(value)
-                numbers.append((name, kind, at))
-                words.append(0)
+            elif not hasattr(type(target), name):  # Else it hides a member of the class.
+                continue
             self._layout.append((name, kind, at))
-        self._words = np.array(words, np.uint64)
-        self._numbers = [(name, k, at, self._words[at:].view(k)) for name, k, at in numbers]
-        self.address: int = self._words.ctypes.data
+        self._words = array("Q", words)
+        self.address: int = self._words.buffer_info()[0]
 
     def fill(self) -> None:
         """Write the numbers and the addresses of other tables, once all tables exist."""
-        for name, *_, slot in self._numbers:
-            slot[0] = getattr(self.target, name)
-        for _, kind, at in self._layout:
-            if isinstance(kind, _Table):
-                self._words[at] = kind.address
-        self._written = self._words.tobytes()
+        for name, kind, at in self._numbers:
+            _format(kind).pack_into(self._words, 8 * at, getattr(self.target, name))
+        for at, table in self._nested.items():
+            self._words[at] = table.address
+        self._written = self._words[:]
 
     def write_back(self) -> None:
-        before, now = self._written, self._words.tobytes()
+        before, now = self._written, self._words
         if now != before:
-            self._written = now
-            for name, kind, at, slot in self._numbers:
-                if now[8 * at : 8 * at + 8] != before[8 * at : 8 * at + 8]:
-                    vars(self.target)[name] = self._values[name] = kind(slot[0])
+            self._written = now[:]
+            for name, kind, at in self._numbers:
+                if now[at] != before[at]:
+                    value = kind(*_format(kind).unpack_from(now, 8 * at))
+                    vars(self.target)[name] = self._values[name] = value
 
     def is_current(self) -> bool:
         now, then = vars(self.target).values(), self._values.values()
@@ -149,11 +151,8 @@ class _Table:
         if self in above:
             return above.index(self)
         path, cls = (*above, self), type(self.target)
-        fields = tuple(
-            (name, kind.description(keys, path) if isinstance(kind, _Table) else kind)
-            for name, kind, _ in self._layout
-        )
-        return keys.get(cls, cls), fields
+        nested = [table.description(keys, path) for table in self._nested.values()]
+        return keys.get(cls, cls), tuple(self._layout), *nested
 
     def numba_type(self, keys: dict[type, Any], seen: set[Any]) -> ObjectType:
         key, cls = self.description(keys), type(self.target)
@@ -167,24 +166,31 @@ class _Table:
             owner.cls = cls
             owner.numpy_numbers = {n for n, k, *_ in self._numbers if issubclass(k, np.generic)}
             for name, kind, at in self._layout:
-                nested = isinstance(kind, _Table)
-                owner.fields[name] = (
-                    kind.numba_type(keys, seen) if nested else _numba_type(kind),
-                    at,
-                )
+                is_object = kind is OBJECT
+                field = self._nested[at].numba_type(keys, seen) if is_object else _numba_type(kind)
+                owner.fields[name] = field, at
         return owner
 
 
 def _number_class(number: Any) -> type:
-    if isinstance(number, np.generic):
+    if type(number) in _PLAIN_NUMBERS or isinstance(number, np.generic):
         return type(number)
-    return next(cls for cls in (bool, int, float) if isinstance(number, cls))
+    return next(cls for cls in _PLAIN_NUMBERS if isinstance(number, cls))
+
+
+@functools.cache
+def _format(number_class: type) -> struct.Struct:
+    return struct.Struct(np.dtype(number_class).char)
+
+
+def _address_of(cells: np.ndarray) -> int:
+    """NumPy's `PyArray_DATA`, which is ten times quicker than `cells.ctypes.data`."""
+    return ctypes.c_size_t.from_address(id(cells) + object.__basicsize__).value
 
 
 def _generator_words(generator: np.random.Generator) -> list[int]:
-    c = generator.bit_generator.ctypes
-    calls = (c.next_uint64, c.next_uint32, c.next_double)
-    return [c.state_address, *(ctypes.cast(call, ctypes.c_void_p).value or 0 for call in calls)]
+    """The start of NumPy's `bitgen_t`: its state, and its three ways to draw."""
+    return _capsule_content(generator.bit_generator.capsule, b"BitGenerator")[:4]
 
 
 def _lasting(description: Any) -> Any:

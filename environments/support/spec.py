@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
@@ -119,9 +120,11 @@ class UserFunction(Spec):
     def call(self, *args: Any) -> Any:
         """Call a fresh copy, which remembers no other call. The last argument is a generator."""
         key = args[-1].bit_generator.state["state"]["state"]
-        function, keywords = fresh((self._function, self.model_extra or {}), key)
         with global_randomness(key):
-            return function(*args, **keywords)
+            return self.fresh_copy(key)(*args)
+
+    def fresh_copy(self, key: int) -> Callable[..., Any]:
+        return fresh(partial(self._function, **self.model_extra or {}), key)
 
     def identity(self) -> Any:
         return super().identity() | {"kind": self._function}

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...environments.engine.measures import CURVES, MEASURES, SPENT, VALUE_ERROR, Measure
+from ...environments.engine.measures import CURVES, MEASURES, Measure
 from ..results import Results
-from ..wording import matching, measured, number
+from ..wording import matching, measured, number, percent
 from .terminal import print_table, say
 
 MOST_ROWS, MOST_ADDED = 200, 6
@@ -25,11 +25,7 @@ def print_results(results: Results) -> None:
         title = f"Table {position}: {measure.label}"
         print_table(title, [*keys, "mean ± 95%", "paper"], body, len(keys))
     added = [m for m in results.measures.values() if m.name not in MEASURES]
-    added = [
-        measure
-        for measure in added
-        if measure.higher_is_better is not None or measure in (SPENT, VALUE_ERROR)
-    ][:MOST_ADDED]
+    added = [measure for measure in added if measure.higher_is_better is not None][:MOST_ADDED]
     bound = ["bound"] * ("bound" in summary)
     groups = [([], []) if published else (list(CURVES), bound), (added, [])]
     for measures, others in (group for group in groups if group[0]):
@@ -45,6 +41,8 @@ def print_results(results: Results) -> None:
         print_table(title, [*keys, *(m.label for m in measures), *others], body, len(keys))
     if len(results.summary) > MOST_ROWS:
         say(f"That was {MOST_ROWS} of {len(results.summary):,} rows; summary.csv has all.")
+    if results.value_error:
+        say(f"Sampled values have a standard error of up to {percent(results.value_error)}.")
     if gaps := matching(results.study["points"]):
         say(gaps)
     notes = {

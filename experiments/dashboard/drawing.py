@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from ...environments import Network, Setting
 from ...environments.engine.measures import FULL_REGRET, INFLUENCER_REGRET
 from ..excerpt import excerpt
-from ..plots.curves import mark_events
+from ..plots.events import mark_events
 from ..plots.networks import Picture
 from ..plots.style import Look, count_along, frame
 from .watch import Frame
@@ -72,7 +72,7 @@ def regret_curves(
     ):
         for policy, curve in curves.items():
             ax.plot(curve[:, column], markevery=[-1], markersize=5, **looks[policy]._asdict())
-        mark_events(ax, [(event.epoch, "") for event in setting.events])
+        mark_events(ax, setting.describe_events())
         frame(ax, "Epoch", measure.label)
         ax.set(xlim=(0, 1.02 * last), ylim=(0, max(1, ax.get_ylim()[1])))
         count_along(ax.xaxis, whole=True)

@@ -1,13 +1,12 @@
 """A measure over time, with the theorems' bounds and the scenario's events."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from ...environments.support.errors import InputError
 from ..results import Results
+from .events import mark_events
 from .legends import REFERENCE
 from .selection import At, held, rows_at, values_of
 from .style import GREY, count_along, count_by_ratios, frame, literal, looks
@@ -36,7 +35,7 @@ def regret_curves(ax: Axes, results: Results, measure: str = "full_regret", at: 
         first = (1 + list(look).index(str(policy))) * (step - 1) // len(look)
         style = {"markevery": (first, step), "markersize": 4, "linewidth": 1.4, **own._asdict()}
         ax.plot(epochs, mean, label=literal(policy), **style)
-    mark_events(ax, [(event["epoch"], event["kind"]) for event in point["events"]])
+    mark_events(ax, point["events"])
     ax.set_xlim(0, 1.02 * point["epochs"])
     count_along(ax.xaxis, whole=True)
     summary = rows_at(results.summary, values)
@@ -52,13 +51,6 @@ def regret_curves(ax: Axes, results: Results, measure: str = "full_regret", at: 
         if not (curves[measure] < 0).any():
             ax.set_ylim(0, None)
         count_along(ax.yaxis)
-
-
-def mark_events(ax: Axes, events: Iterable[tuple[int, str]]) -> None:
-    events = list(events)
-    label = "Event: " + ", ".join(dict.fromkeys(kind for _, kind in events))
-    for epoch in {epoch for epoch, _ in events}:
-        ax.axvline(epoch, color=GREY, linewidth=0.8, zorder=1, label=label, gid=REFERENCE)
 
 
 def _draw_bounds(ax: Axes, summary: pd.DataFrame, curves: pd.DataFrame) -> None:

@@ -4,12 +4,10 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from ...environments.engine.measures import (
     FULL_REGRET,
     INFLUENCER_REGRET,
-    VALUE_ERROR,
     Measure,
 )
 from ..plots.selection import values_of
@@ -60,16 +58,6 @@ class Outline:
     @cached_property
     def has_budget(self) -> bool:
         return any(point.get("budget") is not None for point in self.points)
-
-    @cached_property
-    def value_error(self) -> float:
-        """The greatest of any cell, or 0 where all values are exact."""
-        is_sampled = any(point.get("hops", 1) not in (1, 2) for point in self.points)
-        return (
-            np.nan_to_num(self.finished.get(VALUE_ERROR.name, pd.Series()).max())
-            if is_sampled
-            else 0.0
-        )
 
     @cached_property
     def impressions_differ(self) -> bool:

@@ -102,9 +102,7 @@ def _describe(point: Point) -> dict[str, Any]:
         "budget": setting.schedule.budget,
         "non_ties_dropped": network.non_ties_dropped,
         **setting.clicks.matching(network),
-        "events": [
-            {"epoch": event.epoch, "kind": event.as_table()["kind"]} for event in setting.events
-        ],
+        "events": setting.describe_events(),
     }
 
 

@@ -34,6 +34,8 @@ def theorem_bound(cell: Cell, epochs: np.ndarray) -> tuple[str, np.ndarray] | No
         or not is_ours(cell.policy.kind)
     ):
         return None
+    if setting.schedule.longest_wait:
+        return None
     r = getattr(setting.feedback, "r", 0.0)
     return regret_bound(
         cell.policy.make(), setting.sample_world(), None if r == "uniform" else r, epochs

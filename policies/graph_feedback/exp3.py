@@ -23,6 +23,11 @@ class Exp3Set(Policy):
 
     pair_bytes = 16
 
+    def objection(self, world: World) -> str | None:
+        if world.is_late:
+            return "it weighs an outcome by its chance at the choice, which a late one has lost"
+        return None
+
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.rng = rng
         self.world = world

@@ -18,7 +18,8 @@ EVERYONE = 0
 class ABTest(Policy):
     """Shows ads at random for a share of the epochs, then the best pooled mean to everyone.
 
-    The test takes `test_share` of the epochs, and at least one. Its winner stays for good.
+    The test takes `test_share` of the epochs, and at least one. It goes on until the outcomes of
+    those are in, and its winner stays for good.
     """
 
     test_share: Share = 0.03
@@ -29,11 +30,11 @@ class ABTest(Policy):
         self.rng = rng
         self.users, self.ads = world.users, world.ads
         self.pooled = Means(1, world.ads)
-        self.last_of_test = max(1, round(self.test_share * world.epochs))
+        self.verdict = world.known_by(max(1, round(self.test_share * world.epochs)))
         self.winner = -1
 
     def begin_epoch(self, epoch: int) -> None:
-        if epoch == self.last_of_test + 1:
+        if epoch == self.verdict:
             self.winner = best_ad(self.pooled.mean[EVERYONE], self.rng)
 
     def choose(self, user: int, epoch: int) -> int:

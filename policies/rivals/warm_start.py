@@ -29,7 +29,8 @@ class WarmStart(Policy):
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.pooled = UCBCentGreedyInf()
         self.pooled.start(world, rng)
-        self.switch = 1 + round(self.pooled_share * world.epochs)
+        pooled_epochs = round(self.pooled_share * world.epochs)
+        self.switch = world.known_by(pooled_epochs) if pooled_epochs else 1
         self.is_personal = False
         self.own = UpperBounds(world.users, self.pooled.bounds.ad_in, float)
         self.scale = 0.0

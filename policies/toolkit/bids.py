@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...environments import DIRECT, Network, World
-from ...environments.kinds.cascade import edge_chances
+from ...environments import DIRECT, World
+from ...environments.kinds.cascade import expected_reach
 from ...environments.native import compiled
 
 
@@ -18,7 +18,9 @@ class Bids:
     def __init__(self, world: World) -> None:
         self.is_wanted = world.schedule.budget is not None
         users = world.users * self.is_wanted
-        self.reach = world.network.once(_reach, world.cascade.chance) if users else np.zeros(0)
+        self.reach = (
+            world.network.once(expected_reach, world.cascade.chance) if users else np.zeros(0)
+        )
         self.cascades, self.cascade_clicks = np.zeros((2, users))
         self.ad, self.epoch = np.zeros((2, users), np.int64)
 
@@ -37,11 +39,3 @@ class Bids:
 
     def is_promised(self, user: int, epoch: int) -> bool:
         return self.is_wanted and self.epoch[user] == epoch
-
-
-def _reach(network: Network, chance: float | str) -> np.ndarray:
-    """How many followers each user's click is expected to reach."""
-    if not isinstance(chance, str):
-        return chance * network.follower_counts.astype(float)
-    sources = np.repeat(np.arange(network.users), network.follower_counts)
-    return np.bincount(sources, network.once(edge_chances, chance), network.users).astype(float)

@@ -18,8 +18,8 @@ class Means:
     the time to compare them.
     """
 
-    def __init__(self, rows: int, ads: int) -> None:
-        self.sums = np.zeros((rows, 2 * ads), np.int64)  # A count, then a total, for each ad.
+    def __init__(self, rows: int, ads: int, kind: type = np.int64) -> None:
+        self.sums: np.ndarray = np.zeros((rows, 2 * ads), kind)  # Count, total, count, ...
         self.mean = np.zeros((rows, ads), np.float32)
 
     def add(self, row: int, ad: int, reward: int) -> np.float32:

@@ -40,11 +40,13 @@ WORLDS = [
         "cascade": {"hops": "all", "chance": "shared", "samples": 16},
         "schedule": {"budget": 6, "cost_per_follower": 0.2},
     },
+    {"ads": 3, "network": {"followers": 4}, "schedule": {"learn_every": 4, "delay": 2}},
 ]
 
 
 # A policy that objects to a world unlisted here, or accepts one that is listed, fails.
 OBJECTIONS = {(POLICIES["ucb-maxn"], 2), *((POLICIES["epsilon-greedy-lp-ads"], n) for n in (2, 3))}
+OBJECTIONS.add((Exp3Set, 5))
 
 
 def assert_compiled_equals_plain(kind, world):
@@ -71,8 +73,10 @@ def test_a_run_in_steps_and_through_copies_is_the_same_run(kind):
     assert totals(stepped) == totals(simulate(kind(), epochs=30, **WORLDS[1]))
 
 
-def test_it_learns(kind):
+@pytest.mark.parametrize("schedule", [{}, {"learn_every": 10, "delay": 5}])
+def test_it_learns(kind, schedule):
     world = {"epochs": 2000, "ads": 4, "network": {"kind": "communities", "followers": 20}}
+    world["schedule"] = {} if kind is Exp3Set else schedule
     regret, blind = (totals(simulate(cls(), **world))["full_regret"] for cls in (kind, Random))
     assert regret < 0.7 * blind or kind is Random
 
@@ -159,5 +163,7 @@ def test_it_chooses_its_audience_or_has_a_random_one(kind):
     world = {"network": graph_of(edges, 0, range(12)), "clicks": rates, "epochs": 3000}
     world |= {"schedule": {"budget": 4}, "cascade": {"hops": 2, "chance": 0.9}}
     share = simulate(kind(), **world).ledger.impressions[:4].sum() / 12_000
-    chooses = kind in (POLICIES[n] for n in ("ucb-uw", "thompson", "hierarchical-ts", "pooled-ts"))
+    chooses = kind in (
+        POLICIES[n] for n in ("ucb-uw", "thompson", "hierarchical-ts", "pooled-ts", "discounted-ts")
+    )
     assert share > 0.9 if chooses else share == pytest.approx(1 / 3, abs=0.02)

@@ -15,6 +15,11 @@ TWO_INFLUENCERS = graph_of(["AB", "Ax", "Ay", "By", "yz"], ["A", "B"], users="AB
 RATES = np.array([[0.5, 0.4], [0.1, 0.6], [0.2, 0.3], [0.4, 0.5], [0.9, 0.1]])
 
 
+def dim(scene, rng):
+    scene.rates *= rng.random()
+    scene.active = scene.epoch % 3 > 0
+
+
 @st.composite
 def worlds(draw):
     users, ads = draw(st.integers(1, 6)), draw(st.integers(1, 4))
@@ -24,7 +29,10 @@ def worlds(draw):
     some = st.lists(someone, max_size=3)
     kinds = [{"kind": kind} for kind in ("pause", "resume", "redraw")]
     kinds.append({"kind": "scale", "factor": 1.5})
-    events = st.tuples(st.sampled_from(kinds), st.integers(1, 12), some)
+    kinds += [{"kind": kind, "ads": {"share": 0.4}} for kind in ("redraw", dim)]
+    repeats = st.sampled_from([{}, {"every": 1}, {"every": 3, "until": 12}])
+    kinds = st.builds(dict.__or__, st.sampled_from(kinds), repeats)
+    events = st.tuples(kinds, st.integers(1, 12), some | st.just({"share": 0.5}))
     chances = st.sampled_from([0.4, "uniform"])
     budget = {
         "budget": st.sampled_from([1, 2.5, 4, 100]),
@@ -50,6 +58,7 @@ def worlds(draw):
             "influencers_every": draw(st.integers(1, 3)),
             "audience_share": draw(st.sampled_from([1, 1, 0.5, 0])),
             **draw(st.just({}) | st.fixed_dictionaries(budget)),
+            **draw(st.sampled_from([{}, {"delay": 3}, {"learn_every": 4, "delay": 2}])),
         },
         "feedback": draw(
             st.just({})
@@ -77,6 +86,7 @@ def test_the_engine_agrees_with_the_naive_reference(world, bids):
     simulation, expected = simulate(ours, **world), naive.run(theirs)
     assert ours.turns == theirs.turns
     assert ours.seen == theirs.seen
+    assert ours.known == theirs.known
     assert simulation.ledger.spent == expected["spent"]
     by_depth = np.zeros((20, 2))
     for *_, depth, clicked in naive.views:

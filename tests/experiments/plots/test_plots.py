@@ -148,3 +148,14 @@ def test_the_layout_keeps_communities_together():
     places = positions(40, np.array(nx.connected_caveman_graph(4, 10).edges)).reshape(4, 10, 2)
     distances = np.linalg.norm(places[:, :, None] - places.mean(axis=1), axis=-1)
     assert (np.arange(4) == distances.argmin(axis=-1).T).all()
+
+
+def test_hundreds_of_events_are_ticks_that_leave_the_curves_clear(ax):
+    events = [
+        {"epoch": 2, "every": 2, "kind": "redraw"},
+        {"epoch": 50, "kind": "pause", "users": [1]},
+    ]
+    plots.regret_curves(ax, run(Scenario(**SMALL | {"epochs": 800}, events=events), workers=1))
+    assert line(ax, "Events: redraw every 2").get_xdata().tolist() == list(range(2, 801, 2))
+    assert line(ax, "Event: pause").get_xdata() == [50, 50]
+    assert len(ax.lines) == 4
