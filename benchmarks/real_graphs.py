@@ -13,7 +13,7 @@ import networkx as nx
 import pandas as pd
 
 from adcascade.experiments import Scenario, run
-from adcascade.experiments.cli.terminal import print_results
+from adcascade.experiments.cli.summary import print_results
 
 
 def congress(folder):

@@ -1,5 +1,6 @@
 """Runs the examples in the manual and in docstrings, and follows the manual's links."""
 
+import ast
 import doctest
 import importlib
 import re
@@ -56,3 +57,11 @@ def test_links_lead_somewhere():
                     re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings
                 ]
                 assert anchor in slugs, f"{page.name}: {file}#{anchor}"
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("benchmarks/*.py")), ids=lambda path: path.name)
+def test_benchmarks_import_what_exists(script):
+    nodes = ast.walk(ast.parse(script.read_text("utf-8")))
+    imports = [node for node in nodes if isinstance(node, ast.ImportFrom)]
+    for node in (node for node in imports if node.module.startswith("adcascade")):
+        exec(ast.unparse(node), {})

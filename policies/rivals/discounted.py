@@ -18,7 +18,7 @@ NEGLIGIBLE = 1e-100
 class DiscountedTS(HierarchicalTS):
     """`hierarchical-ts` whose counts fade by the factor `discount` before each epoch."""
 
-    discount: Annotated[float, Field(gt=0, le=1)] = 0.999
+    discount: Annotated[float, Field(gt=0, le=1)] = 0.99
 
     def start(self, world: World, rng: np.random.Generator) -> None:
         HierarchicalTS.start(self, world, rng)

@@ -27,8 +27,8 @@ class GLRUCB(Policy):
     since its restart, raised to a power of two. An influencer with followers sees the best mean.
     """
 
-    exploration: NonNegative = 1.0
-    forced: Share = 0.001
+    exploration: NonNegative = 0.1
+    forced: Share = 0.003
 
     pair_bytes = 0
 
