@@ -1,5 +1,6 @@
 """Separate random streams for each episode, and draws that depend on nothing but their place."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ class Keys(NamedTuple):
     budget: int
 
     @classmethod
+    @functools.lru_cache(4096)  # Every cell of a study asks for the same ones.
     def of(cls, seed: int, episode: int) -> "Keys":
         sequence = np.random.SeedSequence(seed, spawn_key=(episode,))
         # 63 bits, so that Numba takes every key for the same signed type.

@@ -10,7 +10,7 @@ from ..support.errors import InputError
 from ..support.spec import AnyCase, Spec
 
 # Costs such as 1.1 are inexact, so a sum of them may pass the budget by this share of it.
-ROUNDING = 1e-12
+ROUNDING = 1e-9
 
 
 class Schedule(Spec):

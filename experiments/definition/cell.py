@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ...environments import Setting, World
@@ -31,7 +32,7 @@ class Point:
     probes: tuple[Probe, ...] = ()
     baseline: str | None = None
 
-    @property
+    @cached_property
     def has_user_code(self) -> bool:
         return bool(self.users or self.probes or self.setting.has_user_code)
 
@@ -57,7 +58,7 @@ class Cell:
         place = ", ".join(f"{key} = {value}" for key, value in self.point.values.items())
         return f"{self.policy.label} at {place}" if place else self.policy.label
 
-    @property
+    @cached_property
     def has_user_code(self) -> bool:
         return self.point.has_user_code or not is_ours(self.policy.kind)
 
