@@ -160,7 +160,12 @@ class AdNetworkModel(mesa.Model):
         """
         if not hasattr(scenario, "cell"):
             raise InputError(f"pass Scenario.load({scenario!r}), not its name")
-        return cls(episode=episode, **{**scenario.cell(policy, at).model_arguments(), **options})
+        cell = scenario.cell(policy, at)
+        arguments = cell.model_arguments()
+        if not is_from_file(cell.policy.kind):  # A policy object may hold a generator.
+            key = Keys.of(cell.point.setting.seed, episode).policy
+            arguments["policy"] = fresh(cell.policy, key, with_code=False)
+        return cls(episode=episode, **arguments | options)
 
     def step(self) -> None:
         """Run one epoch. At the horizon the model stops running, and further steps do nothing."""

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..support.copies import global_randomness
 from ..support.errors import InputError, MeasureError, repeated
 from ..support.inputs import Inputs
 from ..support.spec import errors_at, pop_name_and_label
@@ -67,8 +66,7 @@ class Probe:
     def read(self, simulation: Simulation) -> dict[str, float]:
         """Its numbers by name. Raises `MeasureError`."""
         parameters = copy.deepcopy(self.parameters)
-        with global_randomness(simulation.episode.keys.agents + simulation.epoch):
-            return take_numbers(self.label, lambda: self.function(State(simulation), **parameters))
+        return take_numbers(self.label, lambda: self.function(State(simulation), **parameters))
 
 
 def probes_of(entries: Any, inputs: Inputs) -> tuple[Probe, ...]:

@@ -15,20 +15,24 @@ from .simulation import Simulation
 class State:
     """An episode at the end of an epoch. Nothing in it can change the episode.
 
-    Each part is made when it is first read, so a measure pays only for what it uses.
+    Each part is copied when it is first read, so a measure pays only for what it uses, and can
+    keep that for a later call.
     """
 
+    epoch: int
+    _live: Simulation
+
     def __init__(self, simulation: Simulation) -> None:
-        self._simulation = simulation
+        vars(self).update(_live=simulation, epoch=simulation.epoch)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if vars(self):
-            raise AttributeError(f"state.{name} is read-only")
-        vars(self)[name] = value
+        raise AttributeError(f"state.{name} is read-only")
 
     @property
-    def epoch(self) -> int:
-        return self._simulation.epoch
+    def _simulation(self) -> Simulation:
+        if self._live.epoch != self.epoch:
+            raise ValueError(f"the state of epoch {self.epoch} is gone; keep its parts instead")
+        return self._live
 
     @cached_property
     def world(self) -> World:
@@ -36,24 +40,24 @@ class State:
 
     @cached_property
     def policy(self) -> Any:
-        return read_only_copy(self._simulation.policy, (Network,))
+        return read_only_copy(self._simulation.policy, (Network,), is_changing=True)
 
     @cached_property
     def rates(self) -> np.ndarray:
         """The true click rates in force, users by ads."""
-        return read_only(self._simulation.audience.rates_in_force())
+        return read_only(self._simulation.audience.rates_in_force().copy())
 
-    @property
+    @cached_property
     def regret(self) -> np.ndarray:
         """Each user's regret so far."""
-        return read_only(self._simulation.ledger.regret)
+        return read_only(self._simulation.ledger.regret.copy())
 
-    @property
+    @cached_property
     def impressions(self) -> np.ndarray:
         """Each user's direct impressions so far."""
-        return read_only(self._simulation.ledger.impressions)
+        return read_only(self._simulation.ledger.impressions.copy())
 
-    @property
+    @cached_property
     def clicks(self) -> np.ndarray:
         """Each user's own clicks so far, on direct impressions and cascaded views."""
         ledger = self._simulation.ledger

@@ -7,9 +7,9 @@ from pydantic import Field, model_validator
 
 from ..episode import Episode, Touched
 from ..network import Network
-from ..support.copies import global_randomness
 from ..support.errors import InputError
 from ..support.spec import Spec, UserFunction, of_kind
+from ..support.streams import global_randomness
 from .groups import Ads, Users, chosen_ads, chosen_users
 from .scene import Scene
 

@@ -4,6 +4,7 @@ from .argmax import LANES, aligned_zeros, top_two
 from .coins import COINS, toss_coins
 from .decorators import compiled, is_compiled, kernel
 from .foreign import Foreign
+from .generators import numbas_generators
 from .layout import attributes, is_usable
 from .mirror import Mirror
 from .places import place_of
@@ -22,6 +23,7 @@ __all__ = [
     "is_usable",
     "kernel",
     "lowest_bit",
+    "numbas_generators",
     "place_of",
     "score_row",
     "top_two",

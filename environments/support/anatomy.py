@@ -15,8 +15,10 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
+from enum import Enum
+from functools import partial
 from types import CellType, CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 import cloudpickle
 import numpy as np
@@ -63,7 +65,9 @@ class Anatomist:
         if kind is _CACHED and not _goes_by_name(thing):
             return _cached, (thing.__wrapped__, thing.cache_parameters())
         if is_jitted(thing):
-            return None if _goes_by_name(thing) else (kind, jit_arguments(thing))
+            return None if _goes_by_name(thing) else (_jitted, (kind, *_jit_arguments(thing)))
+        if kind is TypeVar and is_users(thing):  # cloudpickle's would hold a random id.
+            return partial(TypeVar, bound=thing.__bound__), (thing.__name__, *thing.__constraints__)
         if kind is np.lib.npyio.NpzFile:
             return _npz, (dict(thing),)
         if any(thing is generator for generator in GLOBAL_GENERATORS):
@@ -96,6 +100,8 @@ class Anatomist:
             imports,
             {name: getattr(function, name) for name in attributes},
         )
+        with suppress(NameError):  # Newer Pythons work them out only now.
+            state[2]["__annotations__"] = function.__annotations__
         arguments = (function.__code__, space, function.__name__, function.__closure__)
         return _new_function, arguments, state, None, None, _fill_function
 
@@ -134,8 +140,17 @@ def is_jitted(thing: Any) -> bool:
     return module_of(type(thing)).startswith("numba.") and hasattr(thing, "py_func")
 
 
-def jit_arguments(dispatcher: Any) -> tuple[Any, ...]:
-    return dispatcher.py_func, dict(dispatcher.locals), dict(dispatcher.targetoptions)
+def _jit_arguments(dispatcher: Any) -> tuple[Any, ...]:
+    declared = [] if dispatcher._can_compile else dispatcher.nopython_signatures
+    return dispatcher.py_func, dict(dispatcher.locals), dict(dispatcher.targetoptions), declared
+
+
+def _jitted(kind: type, function: Any, types: Any, options: Any, declared: list[Any]) -> Any:
+    dispatcher = kind(function, types, options)
+    for signature in declared:
+        dispatcher.compile(signature)
+    dispatcher.disable_compile(bool(declared))
+    return dispatcher
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:
@@ -163,9 +178,34 @@ def _goes_by_name(thing: Any) -> bool:
 
 
 def _class(cls: type) -> Parts:
-    make, arguments, *rest = cloudpickle.cloudpickle._dynamic_class_reduce(cls)
+    if module_of(type(cls)).startswith("numba."):
+        raise TypeError("a jitclass cannot be made anew")
+    make, arguments, state, *_, fill = cloudpickle.cloudpickle._dynamic_class_reduce(cls)
+    members = cls.__members__.items() if issubclass(cls, Enum) else ()
+    own = {name: {k: v for k, v in vars(m).items() if k[0] != "_"} for name, m in members}
     # With its tracking id, the copy would be the class itself.
-    return make, (*arguments[:-2], None, None), *rest
+    skeleton = (make, (*arguments[:-2], None, None), cls.__mro__[1:])
+    return _new_class, skeleton, (fill, state, own), None, None, _fill_class
+
+
+def _new_class(make: Any, arguments: tuple[Any, ...], ancestors: tuple[type, ...]) -> type:
+    """What the user's `__init_subclass__` did is in the copy already, so it must not run."""
+    name = "__init_subclass__"
+    hooks = {base: vars(base)[name] for base in ancestors if name in vars(base) and is_users(base)}
+    for base in hooks:
+        delattr(base, name)
+    try:
+        return make(*arguments)
+    finally:
+        for base, hook in hooks.items():
+            setattr(base, name, hook)
+
+
+def _fill_class(cls: Any, parts: tuple[Any, ...]) -> None:
+    fill, state, members = parts
+    fill(cls, state)
+    for name, attributes in members.items():
+        vars(cls[name]).update(attributes)
 
 
 def _named(members: dict[str, Any], names: list[str]) -> dict[str, Any]:

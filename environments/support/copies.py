@@ -4,9 +4,7 @@ import io
 import pickle
 import random
 from collections import OrderedDict
-from collections.abc import Iterator
-from contextlib import contextmanager
-from types import CellType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
 import cloudpickle
@@ -18,26 +16,32 @@ from .fingerprint import fingerprint
 T = TypeVar("T")
 
 _GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+_CODE = (type, FunctionType, ModuleType)
 _MOST_JITTED_KEPT = 256
 _jitted: OrderedDict[str, Any] = OrderedDict()
 
 
-def fresh(thing: T, key: int) -> T:
+def fresh(thing: T, key: int, with_code: bool = True, generators: list[Any] | None = None) -> T:
     """A deep copy that includes classes, functions and their globals.
 
-    A generator that is a global, or belongs to a class, gets a stream that depends on `key`.
-    Otherwise every episode would draw the same numbers from it.
+    Each generator in it gets a stream that depends on `key`, or every episode would draw the same
+    numbers. They are added to `generators`.
     """
-    return _Copier(key=key).copy(thing, bytearray)
+    copier = _Copier(() if with_code else _CODE, key)
+    return copier.copy(thing, bytearray, [] if generators is None else generators)
 
 
-def read_only_copy(thing: T, shared: tuple[type, ...] = ()) -> T:
-    """A deep copy, but with read-only views in place of arrays, so that it costs little.
+def read_only_copy(thing: T, shared: tuple[type, ...] = (), is_changing: bool = False) -> T:
+    """A deep copy whose arrays are read-only. Unless the original `is_changing`, they are views.
 
     Code, and objects of the `shared` classes, are not copied.
     """
-    copier = _Copier(shared=(type, FunctionType, ModuleType, *shared))
-    return copier.copy(thing, lambda buffer: buffer.raw().toreadonly())
+
+    def hand_over(buffer: pickle.PickleBuffer) -> Any:
+        view = buffer.raw()
+        return bytes(view) if is_changing and not view.readonly else view.toreadonly()
+
+    return _Copier((*_CODE, *shared)).copy(thing, hand_over, [])
 
 
 def packed(thing: Any) -> bytes:
@@ -47,19 +51,6 @@ def packed(thing: Any) -> bytes:
     if copier.kept:
         raise TypeError(f"a {type(copier.kept[0]).__name__} cannot be copied")
     return copier.file.getvalue()
-
-
-@contextmanager
-def global_randomness(key: int) -> Iterator[None]:
-    """Seed `random` and `np.random`, for code that draws from them, and then put them back."""
-    before = np.random.get_state(), random.getstate()  # noqa: NPY002
-    np.random.seed(divmod(key % 2**64, 2**32))  # noqa: NPY002
-    random.seed(key)
-    try:
-        yield
-    finally:
-        np.random.set_state(before[0])  # noqa: NPY002
-        random.setstate(before[1])
 
 
 class _Copier(cloudpickle.Pickler):
@@ -74,13 +65,12 @@ class _Copier(cloudpickle.Pickler):
         self.shared, self.key = shared, key
         self.kept: list[Any] = []
         self._anatomist = Anatomist()
-        self._ambient: set[int] = set()
 
-    def copy(self, thing: Any, hand_over: Any) -> Any:
+    def copy(self, thing: Any, hand_over: Any, generators: list[Any]) -> Any:
         self.dump(thing)
         self.file.seek(0)
         reader = _Reader(self.file, buffers=map(hand_over, self.buffers))
-        reader.kept = self.kept
+        reader.kept, reader.generators = self.kept, generators
         return reader.load()
 
     def reducer_override(self, thing: Any) -> Any:
@@ -88,18 +78,19 @@ class _Copier(cloudpickle.Pickler):
             return NotImplemented
         if isinstance(thing, self.shared):
             return self._keep(thing)
-        if id(thing) in self._ambient:
-            return _reseeded, (pickle.dumps(thing), self.key)
         try:
             parts = self._anatomist.parts(thing)
         except Exception:
             return self._keep(thing)
         if parts is None:
             return thing.__name__ if is_jitted(thing) else super().reducer_override(thing)
+        if is_jitted(thing) and FunctionType in self.shared:
+            return self._keep(thing)
         if is_jitted(thing):
             return _compiled_once, (fingerprint(thing), *parts)
-        if self.key is not None and isinstance(thing, type | FunctionType | ModuleType | CellType):
-            self._ambient |= set(map(id, _generators_in(parts[2:3])))
+        is_own = isinstance(thing, _GENERATORS) and thing not in GLOBAL_GENERATORS
+        if is_own and self.key is not None:
+            return _reseeded, (cloudpickle.dumps(thing), self.key)
         return parts
 
     def _keep(self, thing: Any) -> Any:
@@ -109,22 +100,21 @@ class _Copier(cloudpickle.Pickler):
 
 class _Reader(pickle.Unpickler):
     kept: list[Any]
+    generators: list[Any]
 
     def find_class(self, module: str, name: str) -> Any:
-        is_kept = (module, name) == (__name__, _kept.__name__)
-        return self.kept.__getitem__ if is_kept else super().find_class(module, name)
+        found = super().find_class(module, name)
+        if found is _kept:
+            return self.kept.__getitem__
+        return self._reseed if found is _reseeded else found
+
+    def _reseed(self, pickled: bytes, key: int) -> Any:
+        self.generators.append(_reseeded(pickled, key))
+        return self.generators[-1]
 
 
 def _kept(index: int) -> Any:
     """A name in the pickle, for which `_Reader` puts the kept object."""
-
-
-def _generators_in(state: Any, depth: int = 4) -> Iterator[Any]:
-    if isinstance(state, _GENERATORS) and not any(state is own for own in GLOBAL_GENERATORS):
-        yield state
-    elif depth and type(state) in (tuple, dict) and len(state) < 1000:
-        for part in state.values() if type(state) is dict else state:
-            yield from _generators_in(part, depth - 1)
 
 
 def _reseeded(pickled: bytes, key: int) -> Any:
@@ -136,10 +126,10 @@ def _reseeded(pickled: bytes, key: int) -> Any:
     return generator
 
 
-def _compiled_once(version: str, kind: type, arguments: tuple[Any, ...]) -> Any:
+def _compiled_once(version: str, make: Any, arguments: tuple[Any, ...]) -> Any:
     """A function that the user gave to Numba. Its machine code is kept while it is unchanged."""
     if version not in _jitted:
-        _jitted[version] = kind(*arguments)
+        _jitted[version] = make(*arguments)
         if len(_jitted) > _MOST_JITTED_KEPT:
             _jitted.popitem(last=False)
     return _jitted[version]

@@ -23,7 +23,9 @@ _DERIVED = {"__pydantic_core_schema__", "__pydantic_validator__", "__pydantic_se
 _DERIVED |= {"__pydantic_parent_namespace__", "__slotnames__", "__firstlineno__", "_abc_impl"}
 # These open files, or find code, where Python cannot see it.
 _UNSEEN = {"pyarrow", "h5py", "tables", "netCDF4", "polars", "duckdb", "lmdb", "cv2", "ctypes"}
-_UNSEEN_NAMES = {"import_module", "__import__"}
+_UNSEEN_NAMES = {"import_module", "__import__", "argv", "read_parquet", "read_feather", "read_orc"}
+_UNSEEN_NAMES |= {"read_hdf", "read_sql", "read_sql_query", "exists", "isfile", "isdir", "is_file"}
+_UNSEEN_NAMES |= {"is_dir", "stat", "getsize", "getmtime"}
 _PROCESS = uuid.uuid4().hex
 
 
@@ -93,13 +95,16 @@ class Walk:
                 thing, key=lambda member: repr(member) if type(member) in (str, tuple) else ""
             )
         if kind is CodeType:
-            self.is_complete &= _UNSEEN_NAMES.isdisjoint(thing.co_names)
+            unseen = _UNSEEN_NAMES.intersection(thing.co_names)
+            self.is_complete &= unseen <= ({"exists"} if "feedback" in thing.co_names else set())
             shape = (thing.co_argcount, thing.co_kwonlyargcount, thing.co_flags)
             names = (thing.co_names, thing.co_varnames, thing.co_freevars)
             return thing.co_code, thing.co_exceptiontable, thing.co_consts, shape, names
         if isinstance(thing, PurePath):
             return [str(thing)]
-        if isinstance(thing, np.dtype | np.number):
+        if isinstance(thing, np.dtype | np.number) or kind.__module__.startswith(
+            "numba.core.types"
+        ):
             return [repr(thing)]
         try:
             parts = self._anatomist.parts(thing)
@@ -125,9 +130,7 @@ class Walk:
         return list(map(library_version, late))
 
     def _named_outside(self) -> Iterator[tuple[str, str]]:
-        """Any text may name an environment variable, or a file: the source of a module does."""
-        for text in sorted(self._texts.intersection(os.environ)):
-            yield text, os.environ[text]
+        """Any text may name a file, as a module's `__file__` does."""
         paths = sorted(text for text in self._texts if "." in text or "/" in text)
         folders = sorted({os.path.dirname(path) for path in paths if path.endswith(".py")} | {""})
         for path in (os.path.join(folder, path) for folder in folders for path in paths):

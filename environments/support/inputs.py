@@ -1,5 +1,6 @@
 """The files that a scenario reads."""
 
+import os
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -72,5 +73,5 @@ class Inputs:
                 path.relative_to(self.folder) if path.is_relative_to(self.folder) else path
             ).as_posix(): state
             for path, state in paths.items()
-            if state not in (MISSING, UNKNOWN) and not path.is_dir()
+            if state not in (MISSING, UNKNOWN) and os.path.isfile(path)
         }

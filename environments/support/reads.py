@@ -1,4 +1,4 @@
-"""Notes the files that users' code opens, so that results do not outlive an edit to one."""
+"""Notes the files and variables that users' code reads, so that no result outlives an edit."""
 
 import functools
 import hashlib
@@ -12,10 +12,10 @@ from types import FrameType
 from typing import Any
 
 from .digests import sha256
-from .origins import is_users
+from .origins import PACKAGE, is_users
 
 Reads = dict[str, str]
-"""Paths, each with the `state_of` it when it was read."""
+"""Paths and environment variables, each with the `state_of` it when it was read."""
 
 MISSING, UNKNOWN = "missing", "unknown"
 _FILE_EVENTS = {"open", "os.listdir", "os.scandir", "sqlite3.connect"}
@@ -28,15 +28,11 @@ _LOADERS = (
     "linecache",
     "numba.",
 )
-_PLUMBING = (
-    *_LOADERS,
-    "tornado.",
-    "asyncio.",
-    "psutil",
-    "loky.backend",
-    __name__,
-    is_users.__module__,
-)
+_SERVICES = ("tornado.", "asyncio.", "psutil", "loky.backend")
+_OWN = [f"environments.support.{name}" for name in ("reads", "origins", "digests", "memory")]
+_OWN += ["environments.native", "experiments"]
+_PLUMBING = (*_LOADERS, *_SERVICES, *(f"{PACKAGE}.{part}" for part in _OWN))
+_VARIABLE = "\0"  # No path starts so.
 _SECONDS_TO_SETTLE = 2
 
 _watchers: list[Reads] = []
@@ -70,7 +66,9 @@ def are_current(reads: Reads) -> bool:
 
 
 def state_of(path: str | Path) -> str:
-    """A hash of a file's content, or of the names in a folder."""
+    """A hash of a file's content, of the names in a folder, or of a variable's value."""
+    if str(path).startswith(_VARIABLE):
+        return hashlib.sha256(ascii(os.environ.get(str(path)[1:])).encode()).hexdigest()
     try:
         if os.path.isdir(path):
             return hashlib.sha256(ascii(sorted(os.listdir(path))).encode()).hexdigest()
@@ -93,6 +91,14 @@ def _remembered(path: str, stamp: Any) -> str:
 @functools.cache
 def _install() -> None:
     sys.addaudithook(_hear)
+    os.environ.__class__ = _WatchedEnvironment  # Python has no audit event for it.
+
+
+class _WatchedEnvironment(os._Environ):
+    def __getitem__(self, name: str) -> str:
+        if _watchers and not _is_plumbing(sys._getframe(1)):
+            note({f"{_VARIABLE}{name}": state_of(f"{_VARIABLE}{name}")})
+        return super().__getitem__(name)
 
 
 def _hear(event: str, args: tuple[Any, ...]) -> None:

@@ -17,9 +17,10 @@ from pydantic import (
     model_validator,
 )
 
-from .copies import fresh, global_randomness
+from .copies import fresh
 from .errors import InputError, suggest
 from .inputs import Inputs
+from .streams import global_randomness
 from .usercode import check_arguments, is_reference
 
 

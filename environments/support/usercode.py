@@ -84,7 +84,8 @@ class Home:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == str(path)]
             place = f", line {lines[-1]}" if lines else ""
-            raise InputError(f"{path.name}{place}: {type(error).__name__}: {error}") from error
+            fix = "; import by full name, or pass the object" * ("relative import" in str(error))
+            raise InputError(f"{path.name}{place}: {type(error).__name__}: {error}{fix}") from error
         return module
 
 

@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ...environments import MeasureError, Simulation
 from ...environments.engine.probes import POLICY, WORLD, check_count, take_numbers
 from ...environments.randomness import Keys
-from ...environments.support.copies import fresh, global_randomness
+from ...environments.support.copies import fresh
 from ...environments.support.reads import watching
+from ...environments.support.streams import global_randomness, undisturbed
 from ...policies import Policy
 from ..definition.cell import Cell
 from .influencers import influencer_rows
@@ -20,24 +22,30 @@ from .outcome import Column, Failure, Outcome
 def run_episode(cell: Cell, episode: int) -> Outcome:
     """The user's code runs as a fresh copy, so no episode sees what another one changed."""
     if not cell.has_user_code:
-        return _run(cell, episode)
+        return _run(cell, episode, [])
     point, key = cell.point, Keys.of(cell.point.setting.seed, episode).policy
-    policy, users, probes = fresh((cell.policy, point.users, point.probes), key)
+    generators: list[Any] = []
+    policy, users, probes = fresh(
+        (cell.policy, point.users, point.probes), key, generators=generators
+    )
     with watching() as reads, global_randomness(key):
-        outcome = _run(Cell(replace(point, users=users, probes=probes), policy), episode)
+        outcome = _run(
+            Cell(replace(point, users=users, probes=probes), policy), episode, generators
+        )
     return outcome._replace(reads=reads)
 
 
-def _run(cell: Cell, episode: int) -> Outcome:
+def _run(cell: Cell, episode: int, generators: list[Any]) -> Outcome:
     simulation, policy, advance_to = _start(cell, episode)
     ledger, readings = simulation.ledger, _Readings(episode)
     if probes := cell.point.probes:
         for place, epoch in enumerate(ledger.checkpoints.tolist()):
             advance_to(epoch)
-            for probe in probes:
-                readings.take(
-                    probe.label, partial(probe.read, simulation), place, len(ledger.curves)
-                )
+            # Once for all the measures, which must not move a stream that the policy draws from.
+            with global_randomness(simulation.episode.keys.agents + epoch), undisturbed(generators):
+                for probe in probes:
+                    read = partial(probe.read, simulation)
+                    readings.take(probe.label, read, place, len(ledger.curves))
     advance_to(None)
     influencers = influencer_rows(simulation)
     depths = ledger.by_depth() if cell.point.setting.cascade.most_hops > 1 else None

@@ -85,6 +85,9 @@ class Jobs:
             warnings.warn(message, stacklevel=1)
             self.journal.forget(job.key)
             return
+        if is_doubtful and tallies:
+            message = "{} runs again, since your code may read what cannot be followed"
+            warnings.warn(message.format(job.cell.policy.label), stacklevel=1)
         is_stale = is_doubtful or not all(are_current(tally.reads) for tally in tallies)
         # A measure that failed is tried again, as a policy is, once its cell is complete.
         if is_stale or any(tally.faults and tally.count in job.saved for tally in tallies):

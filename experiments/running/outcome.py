@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...environments import InputError
 from ...environments.support.reads import Reads
 
 Column = tuple[str, str]
@@ -18,10 +19,13 @@ class Failure(NamedTuple):
 
     @classmethod
     def of(cls, episode: int, error: BaseException) -> "Failure":
+        message = f"{type(error).__name__}: {error}"
+        if isinstance(error, InputError):  # It says all that there is to say.
+            return cls(episode, message, message)
         # Numba's own report of a policy that it cannot compile runs to pages.
         chain = "numba" not in type(error.__cause__).__module__
         text = "".join(traceback.format_exception(error, chain=chain))
-        return cls(episode, f"{type(error).__name__}: {error}", text)
+        return cls(episode, message, text)
 
 
 class Outcome(NamedTuple):

@@ -6,7 +6,8 @@ import time
 from ...environments import Setting, Simulation
 from ...environments.engine.audience import RateAudience
 from ...environments.native import is_compiled
-from ...environments.support.copies import fresh, global_randomness
+from ...environments.support.copies import fresh
+from ...environments.support.streams import global_randomness
 from ...policies import Policy
 from ..definition.cell import Cell
 from .episodes import run_episode

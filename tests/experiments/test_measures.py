@@ -194,3 +194,15 @@ def test_the_mesa_model_collects_them():
     frame = model.datacollector.get_model_vars_dataframe()
     assert frame.worst_user[1:].tolist() == run(scenario).curves.worst_user.tolist()
     assert frame.c[1:].tolist() == frame.clicks[1:].tolist()
+
+
+KEPT = [0]
+
+
+def test_a_measure_can_keep_what_it_was_shown():
+    def recent(state):
+        KEPT.append(state.regret)
+        return (KEPT[-1] - KEPT[-2]).sum()
+
+    curves = study(measures=[recent]).curves
+    np.testing.assert_allclose(curves.recent.cumsum(), curves.full_regret)

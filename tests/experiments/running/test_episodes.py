@@ -2,7 +2,9 @@
 
 import contextlib
 import random
+from types import SimpleNamespace
 
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,7 +17,10 @@ from adcascade.policies import EpsilonGreedyLP, Policy
 pytestmark = pytest.mark.usefixtures("no_report")
 
 CALLS = []
+DRAWS = ["np", "py", "own", "hidden", "jitted"]
 STREAM = np.random.default_rng(0)
+HIDDEN = SimpleNamespace(draws=[random.Random(0).random])
+jitted_draw = numba.njit(lambda: np.random.random())  # noqa: NPY002
 
 
 def degrees(network):
@@ -108,7 +113,7 @@ class Hoarder(Plain):
 
     def measures(self):
         draws = {"np": np.random.random(), "py": random.random(), "own": STREAM.random()}  # noqa: NPY002
-        return {"kept": self.kept, **draws}
+        return {"kept": self.kept, "hidden": HIDDEN.draws[0](), "jitted": jitted_draw(), **draws}
 
 
 class Gossip(User):
@@ -125,7 +130,7 @@ def test_each_episode_starts_from_the_state_at_the_outset():
     alone = run(scenario, workers=1)
     assert_same(alone, run(scenario, workers=2))
     assert set(alone.episodes.kept) == {4}
-    assert alone.episodes[["np", "py", "own"]].nunique().tolist() == [4] * 3
+    assert alone.episodes[DRAWS].nunique().tolist() == [4] * 5
     assert (CALLS, Hoarder.seen, users["heard"], random.getstate()) == ([], {}, [], before)
 
 
@@ -152,11 +157,28 @@ def test_a_model_replays_a_file_from_its_first_state(tmp_path):
         assert model.full_regret == run(scenario, workers=1).summary.full_regret[0]
 
 
-def test_a_measure_sees_the_class_that_it_names():
+def test_a_measure_sees_the_class_that_it_names_and_moves_no_stream():
     def is_plain(state):
-        np.random.random()  # noqa: NPY002
+        Hoarder.measures(state.policy)
         return isinstance(state.policy, Plain)
 
     probed, plain = (study(policies=[Hoarder], measures=m).summary for m in ([is_plain], []))
     assert probed.is_plain[0] == 1
-    pd.testing.assert_series_equal(probed.np, plain.np)
+    pd.testing.assert_frame_equal(probed[DRAWS], plain[DRAWS])
+
+
+class Dicing(Plain):
+    def __init__(self):
+        self.die = np.random.default_rng(0)
+
+    def choose(self, user, epoch):
+        return self.die.integers(2)
+
+
+def test_a_policy_objects_generator_differs_by_episode_and_can_be_replayed():
+    scenario = Scenario(epochs=9, episodes=2, ads=2, clicks={"seed": 1}, policies=[Dicing()])
+    regrets = run(scenario, workers=1).episodes.full_regret
+    model = AdNetworkModel.from_scenario(scenario, episode=1)
+    model.run_model()
+    assert regrets[0] != regrets[1] == model.full_regret
+    assert type(model.policy) is Dicing

@@ -12,6 +12,7 @@ from support import assert_same, study
 
 from adcascade.experiments import Scenario, run
 from adcascade.experiments.running import identity
+from adcascade.experiments.running.episodes import run_episode
 from adcascade.policies import Policy, UCBUserWise
 
 pytestmark = pytest.mark.usefixtures("no_report")
@@ -20,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("no_report")
 WORLD = {"network": {"followers": 0}, "clicks": np.array([[0.75, 0.25]]), "ads": 2, "epochs": 2}
 POLICY = """
 import collections, dataclasses, enum, functools, importlib, os, pathlib, threading, typing
-import numba, numpy as np, pydantic
+import numba.experimental, numpy as np, pydantic
 from adcascade.policies import Policy
 HERE = pathlib.Path(__file__).parent
 {}
@@ -49,12 +50,24 @@ READS_THE_EDIT = {
     "file at run time": "def pick(): return np.loadtxt(HERE / '.'.join(['k', 'txt']))",
     "npz": "Z = np.load(HERE / 'k.npz')\ndef pick(): return Z['k']",
     "listing": "def pick(): return len(os.listdir(HERE / 'flags'))",
-    "existence": "def pick(): return (HERE / 'flags/on.txt').exists()",
-    "environment": "def pick(): return os.environ['CHOSEN_AD']",
+    "generic": "T = typing.TypeVar('T')\nclass C(typing.Generic[T]):\n k = EDIT\n"
+    "def pick(): return C[int]().k",
+    "annotation": "def pick(k: EDIT = 0): return pick.__annotations__['k']",
+    "signature": "@numba.njit('int64(float64)')\ndef f(x): return x\n"
+    "def pick(): return f(EDIT + 0.6) > 0.5",
+    "enum with attributes": "class C(enum.Enum):\n K = 5\n def __init__(self, v): self.k = EDIT\n"
+    "def pick(): return C.K.k",
+    "subclass hook": "class B:\n def __init_subclass__(cls, k): cls.k = k\n"
+    "class C(B, k=EDIT): pass\ndef pick(): return C.k",
+    "environment": "def pick(): return os.environ['_'.join(['CHOSEN', 'AD'])]",
 }
 CANNOT_BE_FOLLOWED = {
     "arrow": "import pyarrow.parquet as pq\n"
     "def pick(): return pq.read_table(str(HERE / ('k' + os.extsep + 'pq')))[0][0].as_py()",
+    "existence": "def pick(): return (HERE / 'flags' / '.'.join(['on', 'txt'])).exists()",
+    "pandas": "import pandas\ndef pick(): return pandas.read_parquet(f'{HERE}/k.' + 'pq').k[0]",
+    "jitclass": "@numba.experimental.jitclass([])\nclass C:\n def __init__(self): pass\n"
+    " def f(self): return EDIT\ndef pick(): return C().f()",
     "program": "import subprocess\n"
     "def pick(): return subprocess.check_output('cat k?txt', shell=True, cwd=HERE)",
     "generator": "G = (EDIT for _ in range(10**9))\ndef pick(): return next(G)",
@@ -83,6 +96,7 @@ def regret(out, scenario):
     return run(scenario, out, workers=1).summary.full_regret[0]
 
 
+@pytest.mark.filterwarnings("ignore:Mine runs again")
 @pytest.mark.parametrize("case", READS_THE_EDIT | CANNOT_BE_FOLLOWED)
 def test_an_edit_is_never_missed(case, edit, tmp_path, computed):
     source, out = (READS_THE_EDIT | CANNOT_BE_FOLLOWED)[case], tmp_path / "out"
@@ -188,3 +202,10 @@ def test_what_cannot_travel_runs_here_unless_workers_are_asked_for():
     assert_same(run(scenario), run(scenario, workers=1))
     with pytest.raises(ValueError, match="cannot be sent to workers"):
         run(scenario, workers=2)
+
+
+def test_what_the_product_itself_reads_does_not_count(tmp_path):
+    (tmp_path / "mine.py").write_text("from adcascade.agents import User\nclass Mine(User): pass")
+    scenario = Scenario(tmp_path, epochs=2, users={"class": "mine.py:Mine"}, policies="random")
+    assert run_episode(scenario.cells[0], 0).reads == {}
+    assert list(scenario.inputs.hashes) == ["mine.py"]
