@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from .feedback import AdGraph
-from .kinds.clicks import ClickKind
+from .kinds.clicks import Drawn
 from .randomness import Keys
 from .world import World
 
@@ -32,7 +32,7 @@ class Episode:
         world: World,
         ad_graph: AdGraph,
         ad_names: tuple[str, ...],
-        clicks: ClickKind,
+        drawn: Drawn,
         events: Sequence[Change],
     ) -> None:
         self.keys = keys
@@ -41,9 +41,7 @@ class Episode:
         self.ad_graph = ad_graph
         self.ad_names = ad_names
         self.events = events
-        self.rates_key = clicks.key(keys.rates)
-        self.clicks = clicks = clicks.for_episode(self.network, self.rates_key)
-        self.rates = clicks.draw(self.network, ad_names, np.random.default_rng(self.rates_key))
+        self.rates_key, self.clicks, self.rates = drawn.key, drawn.rule, drawn.rates
         self.active = np.ones(world.users, bool)
         self._script: dict[int, list[int]] = {}
         for index, event in enumerate(events):

@@ -7,10 +7,12 @@ from pydantic import Field, model_validator
 
 from .engine.valuation_cost import check_valuation
 from .episode import Episode
+from .features import Features
 from .feedback import Feedback
 from .kinds.cascade import Cascade, edge_chances
-from .kinds.clicks import AnyClicks, Inherit
+from .kinds.clicks import AnyClicks, Drawn, Inherit, Linear
 from .kinds.events import AnyEvent, RateEvent, Redraw
+from .kinds.features import FeatureTables
 from .kinds.feedback import AnyFeedback, NoFeedback
 from .kinds.networks import AnyNetwork, Star
 from .kinds.schedule import Schedule
@@ -34,6 +36,7 @@ class Setting(Spec):
     ads: int | None = Field(default=None, ge=1, le=1_000_000)
     network: AnyNetwork = Field(default_factory=Star)
     clicks: AnyClicks = Field(default_factory=Inherit)
+    features: FeatureTables = Field(default_factory=FeatureTables)
     cascade: Cascade = Field(default_factory=Cascade)
     schedule: Schedule = Field(default_factory=Schedule)
     feedback: AnyFeedback = Field(default_factory=NoFeedback)
@@ -47,7 +50,12 @@ class Setting(Spec):
 
     @cached_property
     def ad_names(self) -> tuple[str, ...]:
-        return self.clicks.ad_names or tuple(map(str, range(self.ads or DEFAULT_ADS)))
+        return self.tabled_ads or tuple(map(str, range(self.ads or DEFAULT_ADS)))
+
+    @property
+    def tabled_ads(self) -> tuple[str, ...] | None:
+        """The ads, where a table of rates or of features brings its own."""
+        return self.clicks.ad_names or self.features.ad_names
 
     @property
     def has_user_code(self) -> bool:
@@ -59,24 +67,43 @@ class Setting(Spec):
 
     def _episode_on(self, network: Network, keys: Keys) -> Episode:
         ad_graph = self.feedback.build(self.ad_names, keys.feedback)
-        world = self.world(network, ad_graph.known)
-        return Episode(keys, world, ad_graph, self.ad_names, self.clicks, self.events)
+        drawn = self._draw(network, keys)
+        world = self.world(network, ad_graph.known, drawn.features)
+        return Episode(keys, world, ad_graph, self.ad_names, drawn, self.events)
 
-    def world(self, network: Network, feedback: Feedback) -> World:
+    def _draw(self, network: Network, keys: Keys) -> Drawn:
+        given = self.features.on(network, self.ad_names)
+        return self.clicks.begin(network, self.ad_names, given, self.clicks.key(keys.rates))
+
+    def world(self, network: Network, feedback: Feedback, features: Features) -> World:
         return World(
-            network, len(self.ad_names), self.epochs, self.schedule, self.cascade, feedback
+            network,
+            len(self.ad_names),
+            self.epochs,
+            self.schedule,
+            self.cascade,
+            feedback,
+            features,
         )
 
     def sample_world(self) -> World:
         """What a policy is told of a typical episode."""
-        return self.world(self.network.sample, self.feedback.build(self.ad_names, 0).known)
+        network = self.network.sample
+        if self.clicks.adds_features:
+            features = self._draw(network, Keys.of(self.seed, 0)).features
+        else:
+            features = self.features.on(network, self.ad_names)
+        return self.world(network, self.feedback.build(self.ad_names, 0).known, features)
 
     def memory(self, policy_pair_bytes: int) -> int:
         """The bytes that an episode needs."""
         ads, influencers = len(self.ad_names), self.network.influencer_count()
         links = ads * ads * FEEDBACK_BYTES * self.feedback.is_known
         pair_bytes = policy_pair_bytes + DEEP_PAIR_BYTES * (self.cascade.most_hops > 1)
-        return episode_bytes(*self.network.size(), influencers, ads, pair_bytes) + links
+        users, edges = self.network.size()
+        features = self.features.bytes_for(users, ads)
+        features += self.clicks.bytes_for(users, ads, self.features.widths[0])
+        return episode_bytes(users, edges, influencers, ads, pair_bytes) + links + features
 
     def check_memory(self, needed: int, available: int | None = None) -> None:
         check_fits(needed, self.network.size()[0], len(self.ad_names), available)
@@ -85,7 +112,12 @@ class Setting(Spec):
     def _check_together(self) -> Self:
         ads = len(self.ad_names)
         if self.ads not in (None, ads):
-            raise InputError(f"ads = {self.ads}, but the rate table has {ads}; leave ads out")
+            table = "the rate table" if self.clicks.ad_names else "features.ads"
+            raise InputError(f"ads = {self.ads}, but {table} has {ads}; leave ads out")
+        with errors_at("features.ads"):
+            self.features.check_ads(self.ad_names)
+        if isinstance(self.clicks, Linear):
+            self.clicks.width(self.features.widths[0])
         vars(self)["ads"] = ads
         if self.feedback.is_known and ads > MOST_ADS_IN_KNOWN_FEEDBACK:
             raise InputError(
@@ -108,8 +140,12 @@ class Setting(Spec):
             network = self.network.sample
         with errors_at("feedback"):
             self.feedback.build(self.ad_names, 0)
+        with errors_at("features.users"):
+            given = self.features.on(network, self.ad_names)
         with errors_at("clicks"):
             self.clicks.check(network, self.ad_names)
+            if any(isinstance(event, Redraw) for event in self.events):
+                self.clicks.check_redraw(network, self.ad_names, given)
         with errors_at("cascade.chance"):
             network.once(edge_chances, self.cascade.chance)
         with errors_at("schedule"):
@@ -132,6 +168,7 @@ class Setting(Spec):
         parts = [
             self.network,
             self.clicks,
+            self.features,
             self.cascade,
             self.schedule,
             self.feedback,

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from .features import Features
 from .feedback import Feedback
 from .kinds.cascade import Cascade, chances_between, edge_chances
 from .kinds.schedule import Schedule
@@ -32,6 +33,7 @@ class World:
 
     `users` and `ads` are counts, and both are numbered from 0. Compiled methods can use every
     attribute but `network`, `schedule` and `cascade`, which are the scenario's tables.
+    `ad_features` and `user_features` have a row for each, and no columns where there are none.
     """
 
     def __init__(
@@ -42,6 +44,7 @@ class World:
         schedule: Schedule,
         cascade: Cascade,
         feedback: Feedback,
+        features: Features,
     ) -> None:
         self.network, self.schedule, self.cascade = network, schedule, cascade
         self.users = network.users
@@ -53,6 +56,7 @@ class World:
         self.costs = network.once(_costs, schedule)
         self.hops = min(cascade.most_hops, max(1, network.users - 1))
         self.feedback = feedback
+        self.ad_features, self.user_features = features
         self.influencers = network.influencers
         self.is_influencer = network.is_influencer
         self.follower_counts = network.follower_counts

@@ -1,7 +1,9 @@
-"""Readers for the networks and click rates that users bring."""
+"""Readers for the networks, click rates and features that users bring."""
 
+from .feature_table import FeatureTable
+from .features import read_feature_table
 from .networks import read_network
 from .rate_table import RateTable
 from .rates import read_rate_table
 
-__all__ = ["RateTable", "read_network", "read_rate_table"]
+__all__ = ["FeatureTable", "RateTable", "read_feature_table", "read_network", "read_rate_table"]

@@ -26,6 +26,11 @@ def canonical(names: Iterable[str]) -> pa.Array:
     return pa.array([unicodedata.normalize("NFC", name.strip()) for name in names], pa.string())
 
 
+def rows_of(wanted: Iterable[str], ids: pa.Array) -> np.ndarray:
+    """The place of each wanted name among `ids`, or -1."""
+    return np.asarray(pc.fill_null(pc.index_in(canonical(wanted), ids), -1))
+
+
 def sort_ids(names: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """The distinct names in `id_order`, and the place of each given name among them."""
     encoded = names.dictionary_encode()

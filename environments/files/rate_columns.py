@@ -10,15 +10,15 @@ from ..support.errors import InputError, repeated
 from .options import Options
 from .table import Table, gist, names_users, words
 
-_ADS = {"ad", "ads", "adid", "advert", "advertisement", "item", "arm", "creative", "campaign"}
-_REMARKS = {"note", "notes", "remark", "remarks", "comment", "comments"}
+ADS = {"ad", "ads", "adid", "advert", "advertisement", "item", "arm", "creative", "campaign"}
+REMARKS = {"note", "notes", "remark", "remarks", "comment", "comments"}
 _EVENTS = {"click", "clicked", "isclick", "isclicked", "label", "reward", "outcome", "converted"}
 _COUNTS = (
     r"(n|num|total|numberof)?(impression|impr|imp|click|view|show|shown|trial)s?(count)?|count"
 )
 _RATE = r"(click(through)?)?(rate|prob|probability)s?|ctr|p|pclick|value"
-_FRACTION = r"^\s*(\d*[.,]\d+\s*%?|\d+\s*%|[\d.,]+[eE]-\d+)\s*$"
-_ANY_RATE = rf"{_FRACTION}|^\s*[01]\s*$"
+FRACTION = r"^\s*(\d*[.,]\d+\s*%?|\d+\s*%|[\d.,]+[eE]-\d+)\s*$"
+_ANY_RATE = rf"{FRACTION}|^\s*[01]\s*$"
 SHAPES = "name the columns user, ad and rate, or user and then each ad, or set columns"
 
 
@@ -34,7 +34,7 @@ class Wide(NamedTuple):
 
 
 def is_header(row: list[str]) -> bool:
-    has_rates = any(re.match(_FRACTION, cell) for cell in row)
+    has_rates = any(re.match(FRACTION, cell) for cell in row)
     return user_column(row) is not None and sum(map(bool, row)) > 1 and not has_rates
 
 
@@ -49,6 +49,10 @@ def user_column(header: list[str]) -> int | None:
     return min(places, key=doubt, default=None)
 
 
+def is_unnamed(heading: str) -> bool:
+    return not heading or heading.startswith("Unnamed: ")
+
+
 def find_columns(table: Table, options: Options) -> tuple[Table, Long | Wide]:
     """The table without its header row, and where its users, ads and rates are."""
     if table.header is None:
@@ -60,14 +64,12 @@ def find_columns(table: Table, options: Options) -> tuple[Table, Long | Wide]:
     if options.columns:
         user, *others = table.places(options.columns)
         _refuse_log(table, [place for place in others if gists.get(place) in _EVENTS])
-        if len(others) == 2 and (
-            gists.get(others[0]) in _ADS or _holds_ads(table, user, others[0])
-        ):
+        if len(others) == 2 and (gists.get(others[0]) in ADS or _holds_ads(table, user, others[0])):
             return table, Long(user, *others)
         if header:
             return table, Wide(user, _distinct(header, others))
     if not header:
-        if options.columns or len(table.columns) != 3 or table.has(1, _FRACTION):
+        if options.columns or len(table.columns) != 3 or table.has(1, FRACTION):
             raise InputError(f"{table.where(0)} holds rates in place of a header; {SHAPES}")
         _refuse_log(table, [2])
         return table, Long(0, 1, 2)
@@ -76,7 +78,7 @@ def find_columns(table: Table, options: Options) -> tuple[Table, Long | Wide]:
 
 def _named_columns(table: Table, header: list[str], gists: dict[int, str]) -> Long | Wide:
     user = user_column(header)
-    ads = [place for place, name in gists.items() if name in _ADS]
+    ads = [place for place, name in gists.items() if name in ADS]
     rates = [place for place, name in gists.items() if re.fullmatch(_RATE, name)]
     if all(gists[place] == "value" for place in rates):
         _refuse_log(table, [place for place, name in gists.items() if name in {*_EVENTS, "value"}])
@@ -85,7 +87,7 @@ def _named_columns(table: Table, header: list[str], gists: dict[int, str]) -> Lo
             f"{counts[0]!r} is a count, not a rate; "
             "set columns to the user, the ad and a rate (clicks divided by impressions)"
         )
-    if user is None and 0 not in ads + rates and not table.has(0, _FRACTION):
+    if user is None and 0 not in ads + rates and not table.has(0, FRACTION):
         user = 0
     if user is not None and len(ads) == len(rates) == 1:
         return Long(user, ads[0], rates[0])
@@ -99,7 +101,7 @@ def _named_columns(table: Table, header: list[str], gists: dict[int, str]) -> Lo
 def _holds_ads(table: Table, user: int, place: int) -> bool:
     """Whether the second of three columns names ads, and is not the first of two ads' rates."""
     users = as_text(table.columns[user])
-    return not table.has(place, _FRACTION) and (
+    return not table.has(place, FRACTION) and (
         table.has(place, r"[^01\s]") or len(pc.unique(users)) < len(users) or not table.header
     )
 
@@ -118,7 +120,7 @@ def _ad_columns(table: Table, header: list[str], user: int) -> list[int]:
     for place, name in enumerate(header):
         if place == user or _is_remark(table, name, place):
             continue
-        if name and not name.startswith("Unnamed: "):
+        if not is_unnamed(name):
             ads.append(place)
         # Unnamed columns are harmless if empty, or if they are the index that pandas writes first.
         elif place and table.has(place, r"\S"):
@@ -137,4 +139,4 @@ def _distinct(header: list[str], ads: list[int]) -> list[int]:
 
 def _is_remark(table: Table, name: str, place: int) -> bool:
     """Whether a column of a wide table is notes or the users' other names, and so not an ad."""
-    return (gist(name) in _REMARKS or names_users(name)) and not table.has(place, _ANY_RATE)
+    return (gist(name) in REMARKS or names_users(name)) and not table.has(place, _ANY_RATE)

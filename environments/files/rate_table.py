@@ -9,10 +9,9 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..support.errors import InputError, repeated
-from .ids import canonical
+from .ids import rows_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +96,7 @@ class RateTable:
     def _rows_of(self, ids: Sequence[str]) -> np.ndarray:
         """Each user's row, or -1."""
         if self.users is not None:
-            return np.asarray(pc.fill_null(pc.index_in(canonical(ids), self.users), -1))
+            return rows_of(ids, self.users)
         if len(self.rates) != len(ids):
             raise InputError(
                 f"{self.source}: there are {len(self.rates):,} rows for {len(ids):,} users; "

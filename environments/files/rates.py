@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,15 +11,13 @@ import numpy as np
 from ..support.cells import as_numbers
 from ..support.columns import Column
 from ..support.errors import InputError
-from .formats.parquet import PARQUET, read_parquet
 from .ids import number_ids
 from .limits import check_room
-from .opening import format_of, parsing, reading
 from .options import Options
 from .rate_columns import Long, find_columns, is_header, user_column
 from .rate_table import RateTable
+from .sources import Reader
 from .table import Table
-from .text_table import read_text_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,54 +42,22 @@ def read_rate_table(
     separator, skip
         What stands between the values of a text file, and how many lines to pass over first.
     """
-    options = Options(columns, separator, skip)
-    if isinstance(source, str | PathLike):
-        path = Path(source)
-        with reading(path):
-            if format_of(path) in PARQUET:
-                with parsing("Parquet"):
-                    frame = read_parquet(path, options).to_pandas(use_threads=False)
-                table = _with_users(frame, options)
-            else:
-                table = read_text_table(path, options, is_header, "rates")
-            return _from_table(table, options, str(path))
-    import pandas as pd
-
-    name = "the table of rates"
-    try:
-        if isinstance(source, pd.DataFrame):
-            options.allow_only("a DataFrame", "columns")
-            return _from_table(_with_users(source, options), options, name)
-        options.allow_only("an array")
-        return _from_array(source, name)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+    reader = Reader("rates", "user", "ad", is_header, _with_users, _from_table, _from_array)
+    return reader.read(source, Options(columns, separator, skip))
 
 
-def _with_users(frame: pd.DataFrame, options: Options) -> Table:
+def _with_users(frame: pd.DataFrame) -> pd.DataFrame:
     """The frame's columns, led by its index unless one of them already holds the users."""
-    if options.columns:  # positions count the frame's own columns, so its index comes last
-        levels = [n for n, name in enumerate(frame.index.names) if name not in frame.columns]
-        frame = frame.reset_index(levels)
-        frame = frame.iloc[:, np.roll(np.arange(frame.shape[1]), -len(levels))]
-    elif user_column([str(name) for name in frame.columns]) is None:
+    if user_column([str(name) for name in frame.columns]) is None:
         if frame.index.nlevels == 1 and frame.index.name is None:
             frame = frame.rename_axis("user")
         frame = frame.reset_index(allow_duplicates=True)
     elif any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    return Table.from_frame(frame)
+    return frame
 
 
-def _from_array(array: np.ndarray, name: str) -> RateTable:
-    try:
-        rates = np.array(array, np.float64, order="C")
-    except (TypeError, ValueError):
-        raise InputError(
-            "this is not an array of numbers; give one, a DataFrame or a path"
-        ) from None
-    if rates.ndim != 2 or not rates.size:
-        raise InputError(f"the shape is {rates.shape}; give a row per user and a column per ad")
+def _from_array(rates: np.ndarray, name: str) -> RateTable:
     if (wrong := (rates < 0) | (rates > 1)).any():
         user, ad = divmod(int(wrong.argmax()), rates.shape[1])
         raise InputError(

@@ -2,23 +2,37 @@
 
 from collections.abc import Callable, Sequence
 from numbers import Real
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, PlainValidator, ValidationInfo, model_validator
 
+from ..features import Features, no_features, split_returned
 from ..network import Network
 from ..private_network import PrivateNetwork
 from ..randomness import Keys
 from ..support.errors import InputError
 from ..support.inputs import Inputs
+from ..support.readonly import read_only
 from ..support.spec import Seed, Share, Spec, Text, UserFunction, errors_at, lower, of_kind
 from .inheritance import inherit, weighted_lineage
+from .tastes import Tastes, unit_vectors
 
 Rng = np.random.Generator
+DEFAULT_DIMENSIONS = 5
+
+
+class Drawn(NamedTuple):
+    """How an episode's clicks begin. `rule` serves its redraws."""
+
+    key: int
+    rule: "ClickKind"
+    rates: np.ndarray
+    features: Features
 
 
 class ClickKind(Spec):
+    adds_features: ClassVar[bool] = False
     seed: Seed | None = None
 
     @property
@@ -39,6 +53,17 @@ class ClickKind(Spec):
     def for_episode(self, network: Network, key: int) -> "ClickKind":
         """The rule with any hidden traits of the users drawn, which redraws then keep."""
         return self
+
+    def begin(self, network: Network, ads: Sequence[str], given: Features, key: int) -> Drawn:
+        rule = self.for_episode(network, key)
+        return Drawn(key, rule, rule.draw(network, ads, np.random.default_rng(key)), given)
+
+    def check_redraw(self, network: Network, ads: Sequence[str], given: Features) -> None:
+        """Refuse a redraw that would leave the features describing other rates."""
+
+    def bytes_for(self, users: int, ads: int, ad_features: int) -> int:
+        """The memory of any hidden traits and drawn features."""
+        return 0
 
     def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
         """A new table of rates, users by ads."""
@@ -138,6 +163,44 @@ class Smooth(_Ranged):
         return self.low + (self.high - self.low) * ndtr(field)
 
 
+class Linear(_Ranged):
+    adds_features = True
+    kind: Literal["linear"] = "linear"
+    dimensions: int | None = Field(default=None, ge=1, le=1000)
+    noise: float = Field(default=0.5, ge=0, le=1e6)
+    clusters: int = Field(default=0, ge=0, le=1_000_000)
+    _tastes: Tastes
+
+    def width(self, ad_features: int) -> int:
+        """The dimensions, beside that many given features."""
+        if ad_features and self.dimensions not in (None, ad_features):
+            raise InputError(
+                f"clicks.dimensions = {self.dimensions}, but the ads have {ad_features} features; "
+                "leave dimensions out"
+            )
+        return ad_features or self.dimensions or DEFAULT_DIMENSIONS
+
+    def bytes_for(self, users: int, ads: int, ad_features: int) -> int:
+        return 32 * (users + ads + self.clusters) * self.width(ad_features)
+
+    def begin(self, network: Network, ads: Sequence[str], given: Features, key: int) -> Drawn:
+        rng, rule = np.random.default_rng(key), self.model_copy()
+        if not given.ads.size:
+            given = given._replace(ads=read_only(unit_vectors(len(ads), self.width(0), rng)))
+        rule._tastes = Tastes(network.users, given.ads, self.noise, self.clusters, rng)
+        return Drawn(key, rule, rule.draw(network, ads, rng), given)
+
+    def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
+        return self.redraw(np.zeros(1), network, ads, np.ones(network.users, bool), rng)
+
+    def redraw(
+        self, rates: np.ndarray, network: Network, ads: Sequence[str], users: np.ndarray, rng: Rng
+    ) -> np.ndarray:
+        renewed = self._tastes.renew(network, users, rng)
+        fresh = self.low + (self.high - self.low) * self._tastes.liking()
+        return np.where(renewed[:, None], fresh, rates)
+
+
 class _UsersOwn(ClickKind):
     def check(self, network: Network, ads: Sequence[str]) -> None:
         self.draw(network, ads, np.random.default_rng(0))
@@ -196,12 +259,34 @@ class GivenRates(_Tabled):
 
 
 class RateFunction(_UsersOwn, UserFunction):
-    """`kind = "file.py:rates"`, called as `rates(network, ads, rng, **other_keys)`."""
+    """`kind = "file.py:rates"`, called as `rates(network, ads, rng, **other_keys)`.
+
+    It returns the rates, or a dict of `rates` and any of `ad_features` and `user_features`.
+    """
 
     fixed_arguments = 3
+    adds_features = True
+
+    def begin(self, network: Network, ads: Sequence[str], given: Features, key: int) -> Drawn:
+        return Drawn(key, self, *self._ask(network, ads, given, np.random.default_rng(key)))
+
+    def check_redraw(self, network: Network, ads: Sequence[str], given: Features) -> None:
+        one, other = (self.begin(network, ads, given, key).features for key in (0, 1))
+        if not all(map(np.array_equal, one, other)):
+            raise InputError(
+                "a redraw keeps the features, but the click function draws new ones at each call; "
+                "draw them from a fixed seed, or use scale"
+            )
 
     def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
+        none = Features(no_features(len(ads)), no_features(network.users))
+        return self._ask(network, ads, none, rng)[0]
+
+    def _ask(
+        self, network: Network, ads: Sequence[str], given: Features, rng: Rng
+    ) -> tuple[np.ndarray, Features]:
         returned = self.call(PrivateNetwork.of(network), len(ads), rng)
+        returned, features = split_returned(returned, given)
         rates = np.array(returned, np.float64, order="C")
         if rates.shape != (shape := (network.users, len(ads))):
             raise InputError(f"the click function returned shape {rates.shape}; return {shape}")
@@ -211,10 +296,10 @@ class RateFunction(_UsersOwn, UserFunction):
                 f"the click function gave user {network.ids[user]!r} a rate of {rates[user, ad]} "
                 f"for ad {ads[ad]!r}; rates lie from 0 to 1"
             )
-        return rates
+        return rates, features
 
 
-_KINDS = (Inherit, Smooth, Independent, RateFile, GivenRates)
+_KINDS = (Inherit, Smooth, Independent, Linear, RateFile, GivenRates)
 AnyClicks = Annotated[
     ClickKind,
     of_kind(_KINDS, {"table": "table", "path": "file", "": "inherit"}, "table", RateFunction),

@@ -14,7 +14,7 @@ from .places import place_of
 
 # Python calls these. What they read may change with each episode, and is no reason to compile
 # again, unless compiled code names them too.
-_CALLED_BY_PYTHON = {"objection", "start", "measures", "estimates"}
+_CALLED_BY_PYTHON = {"objection", "extra_bytes", "start", "measures", "estimates"}
 _DESCRIPTORS = (FunctionType, staticmethod, classmethod, property)
 
 

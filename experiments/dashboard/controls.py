@@ -72,6 +72,6 @@ def _select(label: str, values: list[str]) -> dict[str, Any]:
 
 
 def _numbers(setting: Setting) -> dict[str, Any]:
-    ads = {} if setting.clicks.ad_names else {"ads": setting.ads}
+    ads = {} if setting.tabled_ads else {"ads": setting.ads}
     noise = {"noise": setting.clicks.noise} if isinstance(setting.clicks, Inherit) else {}
     return {**ads, **noise, "seed": setting.seed}

@@ -1,0 +1,92 @@
+"""Open a table of rates or of features, whether it is a file, a DataFrame or an array."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+
+from ..support.errors import InputError
+from .formats.parquet import PARQUET, read_parquet
+from .layout import HeaderTest
+from .opening import format_of, parsing, reading
+from .options import Options
+from .table import Table
+from .text_table import read_text_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Reader(Generic[T]):
+    """What is particular to one kind of table.
+
+    Attributes
+    ----------
+    content, row, column
+        What the table holds, which is also the sheet to prefer, and what its rows and columns are.
+    with_index
+        Gives a frame with its index among the columns, if that is where the ids are.
+    from_table, from_array
+        Each also gets what messages call the source.
+    """
+
+    content: str
+    row: str
+    column: str
+    is_header: HeaderTest
+    with_index: Callable[[pd.DataFrame], pd.DataFrame]
+    from_table: Callable[[Table, Options, str], T]
+    from_array: Callable[[np.ndarray, str], T]
+
+    def read(self, source: Any, options: Options) -> T:
+        if isinstance(source, str | PathLike):
+            path = Path(source)
+            with reading(path):
+                if format_of(path) in PARQUET:
+                    with parsing("Parquet"):
+                        frame = read_parquet(path, options).to_pandas(use_threads=False)
+                    table = self._of_frame(frame, options)
+                else:
+                    table = read_text_table(path, options, self.is_header, self.content)
+                return self.from_table(table, options, str(path))
+        import pandas as pd
+
+        name = f"the table of {self.content}"
+        try:
+            if isinstance(source, pd.DataFrame):
+                options.allow_only("a DataFrame", "columns")
+                return self.from_table(self._of_frame(source, options), options, name)
+            options.allow_only("an array")
+            return self.from_array(self._matrix(source), name)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+
+    def _of_frame(self, frame: pd.DataFrame, options: Options) -> Table:
+        if not options.columns:
+            return Table.from_frame(self.with_index(frame))
+        # Positions count the frame's own columns, so its index comes last.
+        levels = [n for n, name in enumerate(frame.index.names) if name not in frame.columns]
+        frame = frame.reset_index(levels)
+        return Table.from_frame(frame.iloc[:, np.roll(np.arange(frame.shape[1]), -len(levels))])
+
+    def _matrix(self, array: Any) -> np.ndarray:
+        try:
+            values = np.array(array, np.float64, order="C")
+        except (TypeError, ValueError):
+            raise InputError(
+                "this is not an array of numbers; give one, a DataFrame or a path"
+            ) from None
+        if values.ndim != 2 or not values.size:
+            raise InputError(
+                f"the shape is {values.shape}; "
+                f"give a row per {self.row} and a column per {self.column}"
+            )
+        return values

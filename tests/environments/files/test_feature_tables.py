@@ -1,0 +1,119 @@
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from adcascade.environments import InputError
+from adcascade.environments.files import read_feature_table
+
+TEXT = "ad,price,colour\nshoes,1.5,red\nhats,-2,blue\nbags,30,red\n"
+FRAME = pd.DataFrame(
+    {"ad": ["shoes", "hats", "bags"], "price": [1.5, -2, 30], "colour": ["red", "blue", "red"]}
+)
+VALUES = [[1.5, 0, 1], [-2, 1, 0], [30, 0, 1]]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        (tmp_path / "ads.csv").write_text(text)
+        return read_feature_table(tmp_path / "ads.csv", "ad", **options)
+
+    return read
+
+
+def assert_is_the_sample(table):
+    assert table.names.to_pylist() == ["shoes", "hats", "bags"]
+    assert table.values.tolist() == VALUES
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (TEXT, {}),
+        (TEXT.replace("ad,", "product,"), {}),
+        (TEXT.replace("ad,", ","), {}),
+        (TEXT.replace(",", ";").replace(".", ","), {}),
+        (TEXT.replace(",", " "), {}),
+        (TEXT.replace(",", ":"), {"separator": ":"}),
+        ("Our ads\n\n" + TEXT, {}),
+        ("1,2,3\n" + TEXT, {"skip": 1}),
+        (TEXT.replace("blue", "blue,"), {}),
+        (FRAME.to_csv(), {}),
+        (FRAME.assign(notes=["", "new", ""]).to_csv(index=False), {}),
+        (FRAME[["price", "ad", "colour"]].to_csv(index=False), {}),
+        (FRAME.assign(url="x").to_csv(), {"columns": ["ad", "price", "colour"]}),
+        (FRAME.to_csv(index=False, header=False), {"columns": [1, 2, 3]}),
+    ],
+)
+def test_text_is_read_however_it_is_laid_out(read, text, options):
+    assert_is_the_sample(read(text, **options))
+
+
+def test_every_format_gives_the_same_table(tmp_path, read):
+    FRAME.to_excel(tmp_path / "a.xlsx", index=False)
+    FRAME.set_index("ad").to_parquet(tmp_path / "a.parquet")
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress(TEXT.encode()))
+    frames = [FRAME, FRAME.set_index("ad"), FRAME.set_index("ad").rename_axis(None)]
+    frames += [FRAME.set_index("ad", drop=False), FRAME.rename(columns={"ad": "product"})]
+    for source in [*tmp_path.iterdir(), *frames]:
+        table = read_feature_table(source, "ad")
+        assert_is_the_sample(table)
+        assert table.columns == ("price", "colour=blue", "colour=red")
+        assert table.digest == read_feature_table(FRAME, "ad").digest
+
+
+def test_a_frame_of_numbers_alone_is_named_by_its_index():
+    table = read_feature_table(pd.DataFrame({"age": [30, 40], "pay": [1.0, 2.0]}), "user")
+    assert table.for_names(["1", "0"]).tolist() == [[40, 2], [30, 1]]
+
+
+def test_codes_become_indicators_on_request(read):
+    table = read("ad,age,zone\na,18-24,7\nb,65,NA\n", categories=["age", 3])
+    assert table.columns == ("age=65", "age=18-24", "zone=7", "zone=NA")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (TEXT.replace("30", "3O"), "line 4: '3O' in column 'price' is not a plain number"),
+        (TEXT.replace("30", "thirty"), "line 4: 'thirty' in column 'price'"),
+        (TEXT.replace("30", "inf"), "line 4: 'inf' in column 'price'"),
+        (TEXT.replace("30", "1e99"), "line 4: '1e99' in column 'price' is too large"),
+        (TEXT.replace("30", "NaN"), "line 4: 'NaN' in column 'price' is no value"),
+        (TEXT.replace("-2", ""), "line 3: '' in column 'price' is no value"),
+        (TEXT.replace("blue", "#N/A"), "line 3: '#N/A' in column 'colour' is no value"),
+        (TEXT.replace("blue", "Red"), "has 'Red' and 'red'; write the two alike"),
+        (TEXT.replace("bags", " shoes"), "ad 'shoes' is on line 2 and on line 4"),
+        (TEXT.replace("hats", ""), "line 3: an id is missing"),
+        (TEXT.replace("colour", "price"), "two columns are named 'price'"),
+        (TEXT.partition("\n")[2], "line 1 holds values in place of a header"),
+        ("a,red\nb,blue\nc,red\n", "line 1 holds values in place of a header"),
+        ("ad,price\na,$5\nb,$7\n", r"line 2: '\$5' in column 'price' is not a plain number"),
+        ('ad,price\na,"1,200"\nb,7\n', "line 2: '1,200' in column 'price' may be in thousands"),
+        ("ad;price\na;1.200\nb;7\n", "line 2: '1.200' in column 'price' may be in thousands"),
+        ("x,y\n0.5,1\n0.7,2\n", "the first column holds fractions"),
+        ("ad,url\n" + "".join(f"a{n},u{n}\n" for n in range(51)), "51 different texts"),
+    ],
+)
+def test_a_mistake_is_named(read, text, message):
+    with pytest.raises(InputError, match=rf"ads\.csv: .*{message}"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "message"),
+    [
+        (FRAME.assign(price=[1, np.nan, 2]), {}, "row 2: '' in column 'price' is no value"),
+        (FRAME, {"skip": 1}, "skip does not apply to a DataFrame"),
+        (FRAME, {"categories": ["ad"]}, "categories lists 'ad', which is no feature"),
+        (FRAME[["ad"]], {}, "there is no feature"),
+        ([[1, 2], [np.nan, 3]], {}, r"nan at \[1, 0\] is no feature"),
+        ([1, 2], {}, "a row per ad and a column per feature"),
+        ([[1]], {"categories": [1]}, "categories does not apply to an array"),
+    ],
+)
+def test_a_mistake_in_an_object_is_named(source, options, message):
+    with pytest.raises(InputError, match=message):
+        read_feature_table(source, "ad", **options)
