@@ -54,8 +54,8 @@ class AdNetworkModel(mesa.Model):
     setting
         A ready `Setting`, in place of all that describes the world.
     **tables
-        Any other key of a scenario's world: `network`, `clicks`, `cascade`, `schedule`, `feedback`
-        or `events`.
+        Any other key of a scenario's world: `network`, `clicks`, `features`, `cascade`, `schedule`,
+        `feedback` or `events`.
 
     Examples
     --------
@@ -116,7 +116,8 @@ class AdNetworkModel(mesa.Model):
         )
         self.policy = recipe.make()
         extra = agent_bytes(*setting.network.size())
-        setting.check_memory(setting.memory(self.policy.pair_bytes) + extra)
+        needed = setting.memory(self.policy.pair_bytes) + extra
+        setting.check_memory(needed)
         setting.check_names()
         if is_new:
             setting.check_valuation(1, sets_own_rates(agent_class))
@@ -124,6 +125,8 @@ class AdNetworkModel(mesa.Model):
         self.episode = setting.episode(episode)
         if objection := self.policy.objection(self.episode.world):
             raise InputError(f"{recipe.label} cannot apply: {objection}")
+        if more := self.policy.extra_bytes(self.episode.world):
+            setting.check_memory(needed + more)
         super().__init__(rng=self.episode.keys.agents)
         self.setting = setting
         self.network = PrivateNetwork.of(self.episode.network)

@@ -32,8 +32,25 @@ WORLDS = [  # With the episodes of each.
         },
     ),
 ]
+LINEAR = {"epochs": 1000, "ads": 30, "clicks": "linear"}
+COMMUNITIES = {"kind": "communities", "influencers": 3, "followers": 40}
+LINEAR_WORLDS = [  # For the policies that need features.
+    (24, LINEAR),
+    (24, LINEAR | {"epochs": 100, "network": COMMUNITIES}),
+    (10, LINEAR | {"epochs": 3000, "clicks": {"kind": "linear", "low": 0.002, "high": 0.03}}),
+    (
+        12,
+        LINEAR
+        | {"network": COMMUNITIES, "clicks": {"kind": "linear", "clusters": 3, "noise": 0.1}},
+    ),
+    (10, LINEAR | {"epochs": 500, "network": {"kind": "scale-free", "users": 30, "follows": 2}}),
+    (10, LINEAR | {"ads": 100, "clicks": {"kind": "linear", "dimensions": 10}}),
+]
 LADDER = [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300]
 MEANS = [0.1, 0.3, 0.5, 0.7, 0.9]
+REGRESSION = {"exploration": [0.03, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3], "ridge": LADDER}
+LINEAR_GRIDS = dict.fromkeys(["linucb", "lin-ts", "gob-lin"], REGRESSION)
+LINEAR_GRIDS["club"] = REGRESSION | {"cut": [0.03, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3]}
 GRIDS = {
     "warm-start": {"pooled_share": LADDER[:7], "pool_weight": LADDER, "exploration": [0, *LADDER]},
     "laplacian": {"smoothing": LADDER, "exploration": [0, *LADDER], "prior_mean": MEANS},
@@ -46,6 +63,7 @@ GRIDS = {
     "ab-test": {"test_share": LADDER[:7]},
     "robustagg-ts": {"epsilon": LADDER[:8]},
     "thompson": {"prior": [(size, size) for size in (0.5, 1, 2, 4, 8, 16, 32)]},
+    **LINEAR_GRIDS,
 }
 
 
@@ -56,7 +74,8 @@ def score(name, *parameters):
         simulation.advance()
         return simulation.ledger.totals[0]
 
-    settings = [(count, Setting.of(seed=SEED, **STAR | changes)) for count, changes in WORLDS]
+    worlds = LINEAR_WORLDS if name in LINEAR_GRIDS else WORLDS
+    settings = [(count, Setting.of(seed=SEED, **STAR | changes)) for count, changes in worlds]
     return statistics.geometric_mean(
         statistics.mean(regret(setting, episode) for episode in range(count))
         for count, setting in settings

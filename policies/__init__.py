@@ -11,6 +11,9 @@ from .graph_feedback.exp3 import Exp3Set
 from .graph_feedback.ids import IDSLP, IDSN, IDSNLP
 from .graph_feedback.theorems import regret_bound
 from .graph_feedback.ucb_n import UCBN, UCBMaxN
+from .linear.club import CLUB
+from .linear.gob_lin import GOBLin
+from .linear.linucb import LinTS, LinUCB
 from .policy import Policy
 from .rivals.business import ABTest, PooledTS
 from .rivals.gaussian_ts import HierarchicalTS, RobustAggTS
@@ -23,6 +26,7 @@ from .toolkit.selection import best_ad, random_below
 
 __all__ = [
     "CASCADE",
+    "CLUB",
     "DIRECT",
     "IDSLP",
     "IDSN",
@@ -34,9 +38,12 @@ __all__ = [
     "EpsilonGreedyLP",
     "EpsilonGreedyLPAds",
     "Exp3Set",
+    "GOBLin",
     "Greedy",
     "HierarchicalTS",
     "Laplacian",
+    "LinTS",
+    "LinUCB",
     "Policy",
     "PooledTS",
     "Random",

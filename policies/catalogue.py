@@ -7,6 +7,9 @@ from .graph_feedback.epsilon_greedy_ads import EpsilonGreedyLPAds
 from .graph_feedback.exp3 import Exp3Set
 from .graph_feedback.ids import IDSLP, IDSN, IDSNLP
 from .graph_feedback.ucb_n import UCBN, UCBMaxN
+from .linear.club import CLUB
+from .linear.gob_lin import GOBLin
+from .linear.linucb import LinTS, LinUCB
 from .policy import Policy
 from .rivals.business import ABTest, PooledTS
 from .rivals.gaussian_ts import HierarchicalTS, RobustAggTS
@@ -31,6 +34,10 @@ POLICIES: dict[str, type[Policy]] = {
     "robustagg-ts": RobustAggTS,
     "laplacian": Laplacian,
     "warm-start": WarmStart,
+    "linucb": LinUCB,
+    "lin-ts": LinTS,
+    "gob-lin": GOBLin,
+    "club": CLUB,
     "ts-n": ThompsonN,
     "ids-n": IDSN,
     "idsn-lp": IDSNLP,

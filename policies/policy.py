@@ -37,6 +37,10 @@ class Policy:
         """Why the policy cannot apply to this world, or None. Asked before a study starts."""
         return None
 
+    def extra_bytes(self, world: World) -> int:
+        """Any memory that it takes beside `pair_bytes`. Asked if it has no objection."""
+        return 0
+
     def start(self, world: World, rng: np.random.Generator) -> None:
         """Set up for an episode. Draw only from `rng`, so that a seed repeats the results."""
 

@@ -64,6 +64,13 @@ class PolicyRecipe:
         reason = fresh(self, 0).make().objection(world.private())
         return str(reason) if reason else None
 
+    def extra_bytes(self, world: World) -> int:
+        if self.kind.extra_bytes is Policy.extra_bytes:
+            return 0
+        if is_ours(self.kind):
+            return self.make().extra_bytes(world)
+        return int(fresh(self, 0).make().extra_bytes(world.private()))
+
     def make(self) -> Policy:
         if isinstance(self.source, type):
             return self.source(**copy.deepcopy(self.parameters))

@@ -43,10 +43,10 @@ class FeatureTable:
                 )
             return read_only(self.values)
         rows = rows_of(names, self.names)
-        if (missing := rows < 0).any():
+        if missing := np.flatnonzero(rows < 0).tolist():
             raise InputError(
-                f"{self.source}: there is no row for {self.subject} {names[missing.argmax()]!r} "
-                f"({missing.sum():,} of {len(names):,} missing); add it, or write the names alike"
+                f"{self.source}: there is no row for {self.subject} {names[missing[0]]!r} "
+                f"({len(missing):,} of {len(names):,} missing); add it, or write the names alike"
             )
         return read_only(self.values[rows])
 

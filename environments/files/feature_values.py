@@ -1,5 +1,7 @@
 """Turn one column of a feature table into numbers: its own, or an indicator for each text."""
 
+import unicodedata
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,7 +16,7 @@ MOST_INDICATORS = 50
 
 # Also amounts such as $5 or 5 kg, and dates, which would make poor categories.
 _LIKE_A_NUMBER = r"^[^\pL\d]*\d|^\s*(?i:[-+]?inf(inity)?)\s*$|^[A-Z]{3}[\s\pZ]\d"
-_NO_CATEGORY = r"^#[A-Z/0]+[!?A]$|^\[\.\.\.\]$"  # A spreadsheet's error, or a list in a cell.
+_NO_CATEGORY = r"^#[A-Z/0]+[!?A]$|^\[\.\.\.\]$|\x00"  # A spreadsheet's error, a list, or padding.
 _GROUPED = r"^\s*[-+\x{{2212}}]?[1-9]\d?\d?[{}]\d\d\d\s*$"
 
 
@@ -66,7 +68,11 @@ def _indicators(cells: pa.ChunkedArray, name: str) -> tuple[list[str], np.ndarra
             "become indicators; group them, or set columns to leave it out"
         )
     values = texts.to_pylist()
-    if twice := repeated(value.casefold() for value in values):
-        first, second, *_ = (value for value in values if value.casefold() == twice)
+    if twice := repeated(map(_loosely, values)):
+        first, second, *_ = (value for value in values if _loosely(value) == twice)
         raise InputError(f"column {name!r} has {first!r} and {second!r}; write the two alike")
     return [f"{name}={value}" for value in values], text_of_row[:, None] == np.arange(len(values))
+
+
+def _loosely(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(".,;")

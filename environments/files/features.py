@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..features import checked_features
-from ..support.cells import as_numbers, as_text
+from ..support.cells import as_numbers
 from ..support.columns import Column
 from ..support.errors import InputError, repeated
 from .feature_table import FeatureTable
@@ -21,7 +20,7 @@ from .limits import check_room
 from .options import Options
 from .rate_columns import ADS, FRACTION, REMARKS, is_unnamed
 from .sources import Reader
-from .table import Table, gist, names_users
+from .table import Table, gist, names_users, words
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,10 +69,16 @@ def _names_rows(subject: str, heading: str) -> bool:
     return names_users(heading) or (subject == "ad" and gist(heading) in ADS)
 
 
+def _is_id(subject: str, heading: str) -> bool:
+    """Past the first column, a heading such as "member" or "campaign" is a feature's."""
+    return "".join(words(heading)) in (subject, f"{subject}id", "id")
+
+
 def _with_names(subject: str, frame: pd.DataFrame) -> pd.DataFrame:
     """The frame led by its index, unless that only counts rows which a column names."""
     if frame.index.names == [None] and frame.index.dtype.kind in "iu" and frame.shape[1]:
-        has_names = any(_names_rows(subject, str(name)) for name in frame.columns)
+        first, *others = map(str, frame.columns)
+        has_names = _names_rows(subject, first) or any(_is_id(subject, name) for name in others)
         if has_names or frame.dtypes.iloc[0].kind not in "biuf":
             return frame
     if frame.index.nlevels > 1:
@@ -103,6 +108,9 @@ def _from_table(
     check_room(16 * len(ids) * len(labels))
     # Mended rows come last in a table, and ads keep the order of the file.
     order = np.arange(len(ids)) if table.lines is None else np.argsort(table.lines)
+    last = ids[id_of_row[order[-1]]].as_py()
+    if subject == "ad" and last.casefold() in ("total", "totals", "grand total"):
+        raise InputError(f"{table.where(order[-1])}: {last!r} is a sum, not an ad; remove the row")
     values = np.hstack([values for _, values in parts])[order].astype(np.float64, order="C")
     return FeatureTable(source, subject, ids.take(id_of_row[order]), labels, values)
 
@@ -135,20 +143,24 @@ def _columns(subject: str, table: Table) -> list[int]:
             raise InputError(f"column {place + 1} has values but no name; name its feature")
     if (twice := repeated(header[place] for place in places)) is not None:
         raise InputError(f"two columns are named {twice!r}; give each its own name")
-    named = [place for place in places if _names_rows(subject, header[place])]
-    # Further along, "member" or "campaign" is a feature, unless it tells all rows apart.
-    ids = [place for place in named if place == places[0] or _is_distinct(table, place)]
-    key = ids[0] if ids else 0
+    first = 0 if table.has(0, r"\S") else min(places, default=0)
+    ids = [
+        place
+        for place in places
+        if (_names_rows if place == first else _is_id)(subject, header[place])
+    ]
+    key = ids[0] if ids else first
     if not ids and table.has(key, FRACTION):
         raise InputError(
             f"the first column holds fractions; put the {subject}s' names there, or set columns"
         )
-    remarks = [place for place in places if gist(header[place]) in REMARKS]
-    aside = [p for p in ids + remarks if table.kind(p) in ("text", "empty")]
+    aside = ids + [place for place in places if _is_remark(table, header[place], place)]
     if not (features := [place for place in places if place != key and place not in aside]):
         raise InputError(f"there is no feature beside the {subject}s' names; add a column")
     return [key, *features]
 
 
-def _is_distinct(table: Table, place: int) -> bool:
-    return len(pc.unique(as_text(table.columns[place]))) == len(table.columns[place])
+def _is_remark(table: Table, heading: str, place: int) -> bool:
+    """Whether a column holds notes, or other names for the rows."""
+    is_about = gist(heading) in REMARKS or (names_users(heading) and "name" in heading.casefold())
+    return is_about and table.kind(place) in ("text", "empty")

@@ -51,6 +51,7 @@ class Cell:
     objection: str | None = None
     fault: BaseException | None = None
     """What the policy raised when it was asked for an objection."""
+    extra_bytes: int = 0
 
     @property
     def name(self) -> str:
@@ -74,7 +75,7 @@ class Cell:
     def memory(self) -> int:
         setting = self.point.setting
         agents = agent_bytes(*setting.network.size()) if self.point.users else 0
-        return setting.memory(self.policy.source.pair_bytes) + agents
+        return setting.memory(self.policy.source.pair_bytes) + agents + self.extra_bytes
 
     @property
     def work(self) -> float:
@@ -87,9 +88,11 @@ class Cell:
         )
 
     def examined(self, world: World) -> Cell:
-        """The cell with its policy's objection to a typical world, or what asking raised."""
+        """The cell with its policy's objection or memory in a typical world, or what it raised."""
         try:
-            return replace(self, objection=self.policy.objection(world))
+            if objection := self.policy.objection(world):
+                return replace(self, objection=objection)
+            return replace(self, extra_bytes=self.policy.extra_bytes(world))
         except (Exception, SystemExit) as error:
             return replace(self, fault=error)
 

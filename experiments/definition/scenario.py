@@ -162,7 +162,9 @@ class Scenario:
             setting.check_names()
             setting.check_valuation(point.episodes, point.agents_set_rates)
             sample = setting.sample_world()
-            self.cells += [cell.examined(sample) for cell in cells]
+            cells = [cell.examined(sample) for cell in cells]
+            setting.check_memory(max(cell.memory for cell in cells), self._memory)
+        self.cells += cells
         self.points.append(point)
 
     def _shared(self, kind: str, table: Any, make: Callable[[Any], T]) -> T:

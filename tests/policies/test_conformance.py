@@ -5,11 +5,12 @@ import pickle
 import numpy as np
 import pytest
 from scipy import stats
-from support import graph_of, in_python, simulate, totals
+from support import graph_of, in_python, totals
 
 from adcascade.environments import Setting, Simulation
 from adcascade.environments.native import is_compiled
 from adcascade.policies import POLICIES, Exp3Set, Random
+from adcascade.policies.linear.base import LinearPolicy
 
 
 # One test process compiles each policy.
@@ -18,6 +19,20 @@ from adcascade.policies import POLICIES, Exp3Set, Random
 )
 def kind(request):
     return POLICIES[request.param]
+
+
+def setting_for(kind, **tables):
+    """A policy that needs features gets an indicator for each ad, in which any rates are linear."""
+    setting = Setting.of(**tables)
+    if issubclass(kind, LinearPolicy):
+        return Setting.of(**tables, features={"ads": np.eye(setting.ads)})
+    return setting
+
+
+def simulate(policy, **tables):
+    simulation = Simulation(setting_for(type(policy), **tables).episode(), policy)
+    simulation.advance()
+    return simulation
 
 
 WORLDS = [
@@ -56,14 +71,14 @@ def assert_compiled_equals_plain(kind, world):
 
 @pytest.mark.parametrize("number", range(len(WORLDS)))
 def test_python_and_machine_code_give_the_same_numbers(kind, number):
-    objection = kind().objection(Setting.of(**WORLDS[number]).sample_world())
+    objection = kind().objection(setting_for(kind, **WORLDS[number]).sample_world())
     assert bool(objection) == ((kind, number) in OBJECTIONS)
     if not objection:
         assert_compiled_equals_plain(kind, WORLDS[number])
 
 
 def test_a_run_in_steps_and_through_copies_is_the_same_run(kind):
-    stepped = Simulation(Setting.of(epochs=30, **WORLDS[1]).episode(), kind())
+    stepped = Simulation(setting_for(kind, epochs=30, **WORLDS[1]).episode(), kind())
     for _ in range(10):
         stepped.advance(1)
         stepped.advance(2)
@@ -79,7 +94,7 @@ def test_it_learns(kind):
 
 @pytest.mark.parametrize("rate", [0.0, 0.5, 1.0])
 def test_equal_ads_are_shown_equally(kind, rate):
-    setting = Setting.of(epochs=3, network={"followers": 1}, clicks=np.full((2, 9), rate))
+    setting = setting_for(kind, epochs=3, network={"followers": 1}, clicks=np.full((2, 9), rate))
     last_shown = np.zeros(9)
     for episode in range(180):
         simulation = Simulation(setting.episode(episode), kind())
@@ -124,7 +139,7 @@ def test_it_survives_a_degenerate_schedule(kind, world, impressions):
 def test_its_estimates_are_rates_in_the_order_of_the_ads(kind):
     rates = np.tile([0.3, 0.2, 0.25, 0.2, 1.0, 0.2, 0.3, 0.2, 0.25], (4, 1))
     world = {"epochs": 4000, "network": {"followers": 3}, "clicks": rates}
-    simulation = Simulation(Setting.of(**world).episode(), kind())
+    simulation = Simulation(setting_for(kind, **world).episode(), kind())
     if kind in (Random, Exp3Set):
         assert simulation.policy.estimates() is None
         return
@@ -147,9 +162,13 @@ def test_it_states_its_memory(kind):
         return sum(held(part, seen) for part in vars(thing).values())
 
     policy = kind()
-    world = Setting.of(ads=64, network={"followers": 20_000}).sample_world()
+    followers = 900 if kind is POLICIES["gob-lin"] else 20_000
+    world = Setting.of(ads=64, network={"followers": followers}, clicks="linear").sample_world()
+    assert policy.objection(world) is None
     policy.start(world, np.random.default_rng(0))
-    assert held(policy, set()) / world.users / world.ads <= kind.pair_bytes + 3
+    assert (
+        held(policy, set()) - policy.extra_bytes(world)
+    ) / world.users / world.ads <= kind.pair_bytes + 3
 
 
 def test_it_chooses_its_audience_or_has_a_random_one(kind):

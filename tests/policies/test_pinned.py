@@ -8,10 +8,12 @@ import json
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from adcascade.environments import Setting, Simulation
 from adcascade.policies import POLICIES
+from adcascade.policies.linear.base import LinearPolicy
 
 PINS = Path(__file__).with_name("pinned_totals.json")
 WORLDS = {
@@ -36,7 +38,10 @@ WORLDS = {
 
 
 def measured(name, world):
-    simulation = Simulation(Setting.of(epochs=150, **WORLDS[world]).episode(), POLICIES[name]())
+    tables = dict(WORLDS[world])
+    if issubclass(POLICIES[name], LinearPolicy):
+        tables["features"] = {"ads": np.random.default_rng(0).uniform(-1, 1, (tables["ads"], 3))}
+    simulation = Simulation(Setting.of(epochs=150, **tables).episode(), POLICIES[name]())
     simulation.advance()
     return [round(total, 6) for total in simulation.ledger.totals.tolist()[:6]]
 

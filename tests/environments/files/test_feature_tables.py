@@ -69,6 +69,12 @@ def test_a_frame_of_numbers_alone_is_named_by_its_index():
     assert table.for_names(["1", "0"]).tolist() == [[40, 2], [30, 1]]
 
 
+def test_a_later_column_is_a_feature_whatever_it_counts(read):
+    table = read("sku,name,users,campaign\na,Hat,10,spring\nb,Bag,20,winter\n")
+    assert table.names.to_pylist() == ["a", "b"]
+    assert table.columns == ("users", "campaign=spring", "campaign=winter")
+
+
 def test_codes_become_indicators_on_request(read):
     table = read("ad,age,zone\na,18-24,7\nb,65,NA\n", categories=["age", 3])
     assert table.columns == ("age=65", "age=18-24", "zone=7", "zone=NA")
@@ -85,6 +91,8 @@ def test_codes_become_indicators_on_request(read):
         (TEXT.replace("-2", ""), "line 3: '' in column 'price' is no value"),
         (TEXT.replace("blue", "#N/A"), "line 3: '#N/A' in column 'colour' is no value"),
         (TEXT.replace("blue", "Red"), "has 'Red' and 'red'; write the two alike"),
+        (TEXT.replace("blue", "red."), "has 'red' and 'red.'; write the two alike"),
+        ("ad,price\na,1\nb,2\nTotal,3\n", "line 4: 'Total' is a sum"),
         (TEXT.replace("bags", " shoes"), "ad 'shoes' is on line 2 and on line 4"),
         (TEXT.replace("hats", ""), "line 3: an id is missing"),
         (TEXT.replace("colour", "price"), "two columns are named 'price'"),
