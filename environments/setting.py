@@ -182,16 +182,7 @@ class Setting(Spec):
             )
 
     def describe_events(self) -> list[dict[str, Any]]:
-        """Each one's `epoch` and `kind` and, if it repeats, `every` and `until` (its last)."""
-        return [
-            {"epoch": event.epoch, "kind": event.name}
-            | (
-                {"every": event.every, "until": event.epochs(self.epochs)[-1]}
-                if event.every
-                else {}
-            )
-            for event in self.events
-        ]
+        return [event.describe(self.epochs) for event in self.events]
 
     def identity(self) -> Any:
         parts = [

@@ -1,6 +1,6 @@
 """The `[[events]]` tables: scripted changes, of which the policy is not told."""
 
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -10,6 +10,7 @@ from ..network import Network
 from ..support.errors import InputError
 from ..support.spec import Spec, UserFunction, of_kind
 from ..support.streams import global_randomness
+from .clicks import Redrawing
 from .groups import Ads, Users, chosen_ads, chosen_users
 from .scene import Scene
 
@@ -20,7 +21,6 @@ class Occasion(NamedTuple):
     episode: Episode
     event: int
     epoch: int
-    is_repeat: bool
 
     def rng(self) -> np.random.Generator:
         """The event's own stream, which its repeats carry on."""
@@ -52,6 +52,11 @@ class Event(Spec):
         last = min(self.until or horizon, horizon) if self.every else self.epoch
         return range(self.epoch, last + 1, self.every or 1)
 
+    def describe(self, horizon: int) -> dict[str, Any]:
+        """What results keep of it. `until` is its last repeat."""
+        repeats = {"every": self.every, "until": self.epochs(horizon)[-1]} if self.every else {}
+        return {"epoch": self.epoch, "kind": self.name, **repeats}
+
     def targets(self, network: Network, names: tuple[str, ...], key: int, epoch: int) -> Touched:
         afresh, ads = epoch if self.every else None, getattr(self, "ads", None)
         users = chosen_users(self.users, network, key, afresh)
@@ -59,7 +64,7 @@ class Event(Spec):
 
     def apply(self, episode: Episode, index: int, epoch: int) -> Touched:
         touched = self.targets(episode.network, episode.ad_names, episode.keys.audience, epoch)
-        return self.change(Occasion(episode, index, epoch, bool(self.every)), *touched) or touched
+        return self.change(Occasion(episode, index, epoch), *touched) or touched
 
     def change(self, occasion: Occasion, users: np.ndarray, ads: np.ndarray) -> Touched | None:
         """Returns what it touched, if that is more than it was given."""
@@ -82,9 +87,9 @@ class Redraw(Event):
 
     def change(self, occasion: Occasion, users: np.ndarray, ads: np.ndarray) -> Touched:
         episode = occasion.episode
-        place = (episode.rates, episode.network, episode.ad_names, users, ads, occasion.rng())
-        renew = episode.clicks.renew_quickly if occasion.is_repeat else episode.clicks.renew
-        return Touched(renew(*place), ads)
+        world = (episode.rates, episode.network, episode.ad_names)
+        request = Redrawing(*world, users, ads, occasion.rng(), is_repeat=bool(self.every))
+        return Touched(episode.clicks.redraw(request), ads)
 
 
 class Pause(Event):

@@ -14,7 +14,7 @@ MOST_TICKS = 600
 
 
 def mark_events(ax: Axes, events: Sequence[Mapping[str, Any]]) -> None:
-    """The events are as `Setting.describe_events` gives them."""
+    """The events are as `Event.describe` gives them."""
     once = [event for event in events if not event.get("every")]
     few = once if len({event["epoch"] for event in once}) <= MOST_LINES else []
     for epoch in {event["epoch"] for event in few}:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...environments import Network
-from ...environments.kinds.inheritance import lineage
+from ...environments.kinds.clicks.inheritance import lineage
 from ...environments.native import kernel
 
 MOST_POOLS_PER_USER = 16

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..native import kernel
-from ..network import Network
-from .inheritance import lineage
+from ...native import kernel
+from ...network import Network
+from .inheritance import heirs, lineage
 
 
 def normalised(vectors: np.ndarray) -> np.ndarray:
@@ -29,18 +29,15 @@ class Tastes:
 
     def renew(self, network: Network, users: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Give new tastes to the mask `users` and their heirs, and return the mask of them all."""
-        count, dimensions = self.vectors.shape
-        own, renewed = unit_vectors(count, dimensions, rng), users.copy()
+        renewed = users if self.clusters else heirs(network, users)
+        own, dimensions = np.empty_like(self.vectors), self.vectors.shape[1]
+        own[renewed] = unit_vectors(np.count_nonzero(renewed), dimensions, rng)
         if self.clusters:
             centres = unit_vectors(self.clusters, dimensions, rng)
             _scatter(self.vectors, own, renewed, centres[self.cluster_of], self.noise)
         else:
             _hand_down(self.vectors, own, renewed, *network.once(lineage), self.noise)
         return renewed
-
-    def liking(self) -> np.ndarray:
-        """From 0 to 1, users by ads."""
-        return np.clip((1 + self.vectors @ self.ads.T) / 2, 0, 1)
 
 
 @kernel(forceinline=False)
@@ -64,13 +61,12 @@ def _hand_down(
 ) -> None:
     mean = np.zeros(tastes.shape[1])
     for user in order:
-        inherited = parents[offsets[user] : offsets[user + 1]]
-        mean.fill(0.0)
-        for parent in inherited:
-            renewed[user] |= renewed[parent]
-            for axis in range(len(mean)):
-                mean[axis] += tastes[parent, axis] / len(inherited)
         if renewed[user]:
+            inherited = parents[offsets[user] : offsets[user + 1]]
+            mean.fill(0.0)
+            for parent in inherited:
+                for axis in range(len(mean)):
+                    mean[axis] += tastes[parent, axis] / len(inherited)
             _stray(tastes[user], mean, own[user], noise)
 
 

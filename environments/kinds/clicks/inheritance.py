@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from ..native import kernel
-from ..network import Network
-from ..randomness import uniform
+from ...native import kernel
+from ...network import Network
+from ...randomness import uniform
 
 
 def nearest_followed(network: Network, weights: np.ndarray | None = None) -> sparse.csr_array:
