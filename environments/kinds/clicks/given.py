@@ -30,7 +30,7 @@ class _Tabled(_UsersOwn):
 
     @model_validator(mode="after")
     def _load(self, info: ValidationInfo) -> Self:
-        from ..files import read_rate_table
+        from ...files import read_rate_table
 
         if not hasattr(self, "_table"):
             self._table = self.load(info.context or Inputs(), read_rate_table)

@@ -31,7 +31,7 @@ class Tastes:
         """Give new tastes to the mask `users` and their heirs, and return the mask of them all."""
         renewed = users if self.clusters else heirs(network, users)
         own, dimensions = np.empty_like(self.vectors), self.vectors.shape[1]
-        own[renewed] = unit_vectors(np.count_nonzero(renewed), dimensions, rng)
+        own[renewed] = unit_vectors(int(renewed.sum()), dimensions, rng)
         if self.clusters:
             centres = unit_vectors(self.clusters, dimensions, rng)
             _scatter(self.vectors, own, renewed, centres[self.cluster_of], self.noise)
