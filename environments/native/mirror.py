@@ -6,6 +6,7 @@ import operator
 import struct
 from array import array
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 import numba
@@ -49,6 +50,9 @@ class Mirror:
         tables: dict[int, _Table] = {}
         self._root = _Table(target, tables)
         self._tables = list(tables.values())
+        self._now = [vars(table.target).values() for table in self._tables]
+        self._then = [table.values.values() for table in self._tables]
+        self._size = sum(map(len, self._then))
         self.read_numbers()
         self._reaches: list[Reach] = []
         self.version = ""
@@ -84,9 +88,9 @@ class Mirror:
 
     def is_current(self) -> bool:
         """False once Python code has assigned to an attribute, or to a global that is used."""
-        return all(map(_Table.is_current, self._tables)) and all(
-            map(Reach.is_current, self._reaches)
-        )
+        now, then = chain.from_iterable(self._now), chain.from_iterable(self._then)
+        is_same = sum(map(len, self._now)) == self._size and all(map(operator.is_, now, then))
+        return is_same and all(map(Reach.is_current, self._reaches))
 
 
 class _Table:
@@ -95,7 +99,7 @@ class _Table:
     def __init__(self, target: Any, tables: dict[int, "_Table"]) -> None:
         tables[id(target)] = self
         self.target = target
-        self._values = dict(vars(target))  # Also keeps the arrays alive.
+        self.values = dict(vars(target))  # Also keeps the arrays alive.
         self._layout: list[tuple[str, Any, int]] = []
         self._numbers: list[tuple[str, type, int]] = []
         self._nested: dict[int, _Table] = {}
@@ -140,11 +144,7 @@ class _Table:
             for name, kind, at in self._numbers:
                 if now[at] != before[at]:
                     value = kind(*_format(kind).unpack_from(now, 8 * at))
-                    vars(self.target)[name] = self._values[name] = value
-
-    def is_current(self) -> bool:
-        now, then = vars(self.target).values(), self._values.values()
-        return len(now) == len(then) and all(map(operator.is_, now, then))
+                    vars(self.target)[name] = self.values[name] = value
 
     def description(self, keys: dict[type, Any], above: tuple["_Table", ...] = ()) -> Any:
         """All that the machine code depends on. `keys` stand for the user's classes."""
