@@ -1,6 +1,6 @@
 """Finds the cell that killed a worker, so that the others lose nothing."""
 
-from collections import Counter, deque
+from collections import defaultdict, deque
 
 from .jobs import Jobs, Slice
 from .outcome import Failure
@@ -17,7 +17,7 @@ class Inquest:
         self.jobs = jobs
         self.suspects: deque[Slice] = deque()
         self.on_trial: Slice | None = None
-        self.crashes: Counter[str] = Counter()
+        self.crashed_jobs: defaultdict[str, set[int]] = defaultdict(set)
 
     @property
     def is_open(self) -> bool:
@@ -43,8 +43,9 @@ class Inquest:
             return
         culprit = self.jobs.all[index]
         self.jobs.fail(culprit, Failure(episodes[0], _CRASHED, _CRASHED))
-        self.crashes[label := culprit.cell.policy.label] += 1
-        if self.crashes[label] == MOST_CRASHES:
+        label = culprit.cell.policy.label
+        self.crashed_jobs[label].add(index)
+        if len(self.crashed_jobs[label]) == MOST_CRASHES:
             theirs = (job for job in self.jobs.all if job.cell.policy.label == label)
             self.jobs.give_up(
                 f"not tried, as {label} killed workers at {MOST_CRASHES} other points", theirs

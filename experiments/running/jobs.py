@@ -116,12 +116,8 @@ class Jobs:
         """Fail those of the jobs that are unfinished, at the first episode that they lack."""
         for job in jobs:
             if job.start < job.end:
-                self.fail(
-                    job,
-                    self._failures.get(job.key, Failure(0, reason, reason))._replace(
-                        episode=job.start
-                    ),
-                )
+                failure = self._failures.get(job.key, Failure(0, reason, reason))
+                self.fail(job, failure._replace(episode=job.start))
 
     def next_task(self) -> list[Slice]:
         """A share of a long cell, or many short cells. Empty once all has been handed out."""

@@ -11,6 +11,9 @@ from support import assert_same
 from adcascade.environments import InputError
 from adcascade.experiments import Scenario, run
 from adcascade.experiments.running import cluster, identity
+from adcascade.experiments.running.inquest import Inquest
+from adcascade.experiments.running.jobs import Jobs, Slice
+from adcascade.experiments.storage.folder import open_folder
 from adcascade.policies import Policy
 
 pytestmark = [
@@ -34,6 +37,19 @@ def test_a_policy_that_kills_its_worker_fails_alone():
     with pytest.warns(UserWarning, match="Fatal at ads = 2 failed in episode 0:\nits worker"):
         summary = run(scenario).summary
     assert summary.status.tolist() == ["ok", "failed", "ok", "ok", "ok", "ok"]
+
+
+@pytest.mark.parametrize(
+    ("crashes", "failed"), [([(0, 2), (0, 1), (0, 0)], 1), ([(0, 0), (1, 0), (2, 0)], 4)]
+)
+def test_a_policy_is_given_up_after_three_points_not_three_episodes(crashes, failed, tmp_path):
+    scenario = Scenario(**SMALL, policies="random", sweep={"seed": [1, 2, 3, 4]})
+    with open_folder(tmp_path) as folder:
+        inquest = Inquest(jobs := Jobs(scenario.cells, folder.journal))
+        inquest.suspects.extend(Slice(job, range(first, first + 1)) for job, first in crashes)
+        while suspect := inquest.next_suspect():
+            inquest.note_crash([suspect])
+    assert len(jobs.failures()) == failed
 
 
 @pytest.fixture
