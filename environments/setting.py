@@ -74,6 +74,9 @@ class Setting(Spec):
         keys = Keys.of(self.seed, number)
         return self._episode_on(self.network.for_episode(keys.network), keys)
 
+    def _sample_episode(self) -> Episode:
+        return self._episode_on(self.network.sample, Keys.of(self.seed, 0))
+
     def _episode_on(self, network: Network, keys: Keys) -> Episode:
         ad_graph = self.feedback.build(self.ad_names, keys.feedback)
         drawn = self._draw(network, keys)
@@ -119,7 +122,7 @@ class Setting(Spec):
 
     @cached_property
     def _outcomes_per_epoch(self) -> float:
-        episode = self._episode_on(self.network.sample, Keys.of(self.seed, 0))
+        episode = self._sample_episode()
         users, ads = episode.rates.shape
         served = min(users, episode.world.budget + len(episode.world.influencers))
         return served * (1 + self.feedback.revealed_ads(ads)) + cascaded_views(episode)
@@ -175,11 +178,7 @@ class Setting(Spec):
 
     def check_valuation(self, episodes: int, agents_set_rates: bool) -> None:
         if self.cascade.most_hops > 1:
-            check_valuation(
-                self._episode_on(self.network.sample, Keys.of(self.seed, 0)),
-                episodes,
-                agents_set_rates,
-            )
+            check_valuation(self._sample_episode(), episodes, agents_set_rates)
 
     def describe_events(self) -> list[dict[str, Any]]:
         return [event.describe(self.epochs) for event in self.events]

@@ -82,7 +82,7 @@ class Simulation:
     def extra_measures(self) -> dict[str, float]:
         """The built-in measures that only some worlds have."""
         spent = {SPENT.name: self.ledger.spent} if self.world.schedule.budget is not None else {}
-        is_sampled = self.world.cascade.most_hops > 2
+        is_sampled = self.world.cascade.is_sampled
         return spent | ({VALUE_ERROR.name: self.audience.valuation.error} if is_sampled else {})
 
     def __getstate__(self) -> dict[str, Any]:

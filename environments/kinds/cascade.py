@@ -22,6 +22,11 @@ class Cascade(Spec):
     def most_hops(self) -> int:
         return MOST_HOPS if self.hops == "all" else self.hops
 
+    @property
+    def is_sampled(self) -> bool:
+        """Whether values are estimated from samples. Up to two hops, they are exact."""
+        return self.most_hops > 2
+
 
 def edge_chances(network: Network, chance: float | str) -> np.ndarray:
     """The chance of each edge or, where all are equal, of as many edges as any one user has."""

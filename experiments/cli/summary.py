@@ -27,8 +27,10 @@ def print_results(results: Results) -> None:
     added = [m for m in results.measures.values() if m.name not in MEASURES]
     added = [measure for measure in added if measure.higher_is_better is not None][:MOST_ADDED]
     bound = ["bound"] * ("bound" in summary)
-    groups = [([], []) if published else (list(CURVES), bound), (added, [])]
-    for measures, others in (group for group in groups if group[0]):
+    tables = [] if published else [(list(CURVES), bound)]
+    if added:
+        tables.append((added, []))
+    for measures, others in tables:
         body = [
             [
                 *map(row.get, keys),

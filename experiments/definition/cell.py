@@ -67,7 +67,7 @@ class Cell:
     def has_own_measures(self) -> bool:
         """Whether it may have columns that not every study has."""
         setting = self.point.setting
-        has_extras = setting.schedule.budget is not None or setting.cascade.most_hops > 2
+        has_extras = setting.schedule.budget is not None or setting.cascade.is_sampled
         return bool(
             has_extras or self.point.probes or self.policy.kind.measures is not Policy.measures
         )
@@ -78,7 +78,7 @@ class Cell:
         agents = agent_bytes(*setting.network.size()) if self.point.users else 0
         return setting.memory(self.policy.source.pair_bytes) + agents + self.extra_bytes
 
-    @property
+    @cached_property
     def work(self) -> float:
         """The rough cost of an episode, in impressions."""
         setting = self.point.setting
