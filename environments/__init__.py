@@ -4,6 +4,7 @@ from .engine.simulation import Simulation
 from .engine.state import State
 from .episode import Episode
 from .feedback import Feedback
+from .history import Counts, History
 from .network import Network
 from .setting import Setting
 from .support.errors import InputError, MeasureError, PolicyError
@@ -13,8 +14,10 @@ __all__ = [
     "CASCADE",
     "DIRECT",
     "SIDE",
+    "Counts",
     "Episode",
     "Feedback",
+    "History",
     "InputError",
     "MeasureError",
     "Network",

@@ -29,7 +29,7 @@ from .support.memory import (
     episode_bytes,
 )
 from .support.spec import Seed, Spec, UserFunction, errors_at, plain_errors
-from .world import World
+from .world import NO_HORIZON, World
 
 DEFAULT_ADS = 100
 MOST_ADS_IN_KNOWN_FEEDBACK = 10_000
@@ -39,7 +39,7 @@ class Setting(Spec):
     """The keys of a scenario that describe the world."""
 
     seed: Seed = 1
-    epochs: int = Field(default=1000, ge=1, le=10**12)
+    epochs: int = Field(default=1000, ge=1, le=NO_HORIZON)
     ads: int | None = Field(default=None, ge=1, le=1_000_000)
     network: AnyNetwork = Field(default_factory=Star)
     clicks: AnyClicks = Field(default_factory=Inherit)

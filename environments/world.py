@@ -5,9 +5,11 @@ import math
 from typing import Any, Protocol
 
 import numpy as np
+from scipy import sparse
 
 from .features import Features
 from .feedback import Feedback
+from .history import History
 from .kinds.cascade import Cascade, chances_between, edge_chances
 from .kinds.schedule import Schedule
 from .native import compiled
@@ -18,6 +20,8 @@ from .support.readonly import read_only
 
 # How an observation came about.
 DIRECT, CASCADE, SIDE = 0, 1, 2
+# The `epochs` of a world whose end is not known.
+NO_HORIZON = 10**12
 
 
 class UnusableWeights(InputError):
@@ -32,7 +36,7 @@ class World:
     """All that a policy may know: the graph, roles, ads, horizon, schedule, cascade and feedback.
 
     `users` and `ads` are counts, and both are numbered from 0. Compiled methods can use every
-    attribute but `network`, `schedule` and `cascade`, which are the scenario's tables.
+    attribute but `network`, `history`, and the scenario's tables `schedule` and `cascade`.
     `ad_features` and `user_features` have a row for each, and no columns where there are none.
     """
 
@@ -45,8 +49,10 @@ class World:
         cascade: Cascade,
         feedback: Feedback,
         features: Features,
+        history: History | None = None,
     ) -> None:
         self.network, self.schedule, self.cascade = network, schedule, cascade
+        self.history = history
         self.users = network.users
         self.ads = ads
         self.epochs = epochs
@@ -76,6 +82,10 @@ class World:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         vars(self).update({k: read_only(v) for k, v in state.items() if isinstance(v, np.ndarray)})
+
+    @property
+    def has_horizon(self) -> bool:
+        return self.epochs < NO_HORIZON
 
     @property
     def is_late(self) -> bool:
@@ -109,6 +119,11 @@ class World:
         first, end = self._edges_of(user)
         return chances_between(self._chances, first, end)
 
+    def reach(self) -> sparse.csr_array:
+        """All those chances, as a matrix of users by their followers. For Python only."""
+        chances = np.resize(self._chances, len(self.followers))
+        return sparse.csr_array((chances, self.network.followers, self.offsets), (self.users,) * 2)
+
     def _edges_of(self, user: int) -> tuple[int, int]:
         if not 0 <= user < self.users:
             raise IndexError("users run from 0 to world.users - 1")
@@ -119,6 +134,7 @@ class Learner(Protocol):
     """The side of a policy that the scheduler sees; `adcascade.policies.Policy` documents it."""
 
     def start(self, world: World, rng: np.random.Generator) -> None: ...
+    def recall(self, history: History) -> None: ...
     def begin_epoch(self, epoch: int) -> None: ...
     def choose(self, user: int, epoch: int) -> int: ...
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None: ...

@@ -1,6 +1,6 @@
 """The policy interface and the built-in policies."""
 
-from ..environments import CASCADE, DIRECT, SIDE, World
+from ..environments import CASCADE, DIRECT, SIDE, History, World
 from ..environments.native import compiled
 from .ads_paper.epsilon_greedy import EpsilonGreedyLP
 from .ads_paper.ucb import UCBUserWise
@@ -45,6 +45,7 @@ __all__ = [
     "GOBLin",
     "Greedy",
     "HierarchicalTS",
+    "History",
     "Laplacian",
     "LinTS",
     "LinUCB",

@@ -5,9 +5,10 @@ from typing import Annotated, Any, ClassVar, TypeVar, dataclass_transform
 import numpy as np
 import pydantic
 
-from ..environments import World
+from ..environments import History, World
 from ..environments.native import compiled
 from ..environments.support.spec import plain_errors
+from .toolkit.replay import replay
 
 C = TypeVar("C", bound=type)
 
@@ -19,7 +20,7 @@ class Policy:
     """Chooses ads, and learns from what follows. Each episode gets a fresh object.
 
     Parameters are the arguments of `__init__`. Decorate a subclass with `compiled` to run
-    `begin_epoch`, `choose` and `observe` as machine code; `start` always runs in Python.
+    `begin_epoch`, `choose` and `observe` as machine code; `start` and `recall` run in Python.
 
     To choose its audience under a budget, a policy defines `priority(user, epoch)`: what serving
     that user now is worth. It is asked of every available user, after `begin_epoch`.
@@ -33,6 +34,9 @@ class Policy:
     changes the choice for another, and no random number is drawn after `start`. The scheduler
     then takes short cuts. Subclasses do not inherit it."""
 
+    pools_users: ClassVar[bool] = False
+    """Whether `recall` learns from `history.strangers`, and so from a log that names nobody."""
+
     def objection(self, world: World) -> str | None:
         """Why the policy cannot apply to this world, or None. Asked before a study starts."""
         return None
@@ -44,8 +48,19 @@ class Policy:
     def start(self, world: World, rng: np.random.Generator) -> None:
         """Set up for an episode. Draw only from `rng`, so that a seed repeats the results."""
 
+    def recall(self, history: History) -> None:
+        """Learn what happened before. Called at most once, right after `start`.
+
+        This default observes each impression in turn. Override it to take the counts whole.
+        """
+        if type(self).observe is not Policy.observe:
+            replay(self, history.pairs)
+
     def begin_epoch(self, epoch: int) -> None:
-        """Called before each epoch's first choice. Epochs count from 1."""
+        """Called before each epoch's first choice.
+
+        Epochs count from 1, but a live policy that is loaded or grows starts at a later one.
+        """
 
     def choose(self, user: int, epoch: int) -> int:
         """The ad to show `user`, from 0 to `world.ads - 1`."""
@@ -66,6 +81,11 @@ class Policy:
     def measures(self) -> dict[str, float]:
         """Numbers of the policy's own to store with the episode, asked for when it ends."""
         return {}
+
+
+def needs_horizon(world: World) -> str | None:
+    """The objection of a policy that plans by the number of epochs."""
+    return None if world.has_horizon else "it plans by the horizon, so give it epochs"
 
 
 @dataclass_transform(kw_only_default=True)

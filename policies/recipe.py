@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from ..environments import InputError, World
+from ..environments import History, InputError, World
 from ..environments.support.copies import fresh
 from ..environments.support.errors import suggest
 from ..environments.support.inputs import Inputs
@@ -15,6 +15,7 @@ from ..environments.support.usercode import check_arguments, is_reference
 from .catalogue import POLICIES
 from .policy import Policy
 
+MOST_REPLAYED = 100_000_000
 _NAMES = {cls: name for name, cls in POLICIES.items()}
 
 
@@ -57,6 +58,8 @@ class PolicyRecipe:
         return self.source if isinstance(self.source, type) else type(self.source)
 
     def objection(self, world: World) -> str | None:
+        if world.history and (reason := _cannot_recall(self.kind, world.history)):
+            return reason
         if self.kind.objection is Policy.objection:
             return None
         if is_ours(self.kind):
@@ -89,6 +92,16 @@ def default_label(entry: Any) -> str:
         return entry.rpartition(":")[2] if is_reference(entry) else as_key(entry).replace("_", "-")
     kind = entry if isinstance(entry, type) else type(entry)
     return _NAMES.get(kind, kind.__name__)
+
+
+def _cannot_recall(kind: type[Policy], history: History) -> str | None:
+    if kind.observe is Policy.observe and kind.recall is Policy.recall:
+        return None
+    if history.strangers.any() and not len(history.pairs.users) and not kind.pools_users:
+        return "it learns from named users only, and the history names none"
+    if kind.recall is Policy.recall and history.pairs.impressions.sum() > MOST_REPLAYED:
+        return f"a history of over {MOST_REPLAYED:,} impressions needs a recall() of its own"
+    return None
 
 
 def _find(name: Any, inputs: Inputs) -> Any:

@@ -38,6 +38,8 @@ class Simulation:
             world if is_ours(type(policy)) else world.private(),
             np.random.default_rng(episode.keys.policy),
         )
+        if world.history:
+            policy.recall(world.history)
         # A subclass may share what it learns among users, so `per_user` is not inherited.
         separate = vars(type(policy)).get("per_user", False) and audience is None
         learner: Any = held_back(_policy(policy), world) if world.is_late else _policy(policy)

@@ -3,8 +3,9 @@
 from typing import Annotated, Literal
 
 import numpy as np
+from scipy import sparse
 
-from ...environments import DIRECT, World
+from ...environments import DIRECT, Counts, World
 from ...environments.engine.valuation import followed_rows
 from ...environments.native import compiled
 from ...environments.support.spec import AnyCase
@@ -22,7 +23,7 @@ class Credit:
     """
 
     def __init__(self, table: Means | UpperBounds, world: World, reward: Reward) -> None:
-        self.table = table
+        self.table, self.world = table, world
         # Only those who earn cascades have a row above 0.
         self.row = world.network.once(followed_rows) * (reward == "cascade")
         self.cascade_clicks = np.zeros((int(self.row.max()) + 1, world.ads), np.int64)
@@ -33,6 +34,17 @@ class Credit:
             self.table.add(user, ad, reward if row else int(clicked))
         if reward > 1:
             self.cascade_clicks[row, ad] += reward - 1
+
+    def add_counts(self, counts: Counts) -> None:
+        """Counts hold no cascades, so a click is credited with the followers' mean rates."""
+        users, ads, impressions, clicks = counts
+        shape = self.world.users, self.world.ads
+        rates = sparse.csr_array((clicks / impressions, (users, ads)), shape)
+        earners, rows = np.flatnonzero(self.row), self.row[users]
+        gains = np.zeros(self.cascade_clicks.shape)
+        gains[self.row[earners]] = (self.world.reach()[earners] @ rates).toarray()
+        self.cascade_clicks[rows, ads] = earned = np.rint(clicks * gains[rows, ads]).astype(int)
+        self.table.add_counts(counts._replace(clicks=clicks + earned))
 
     def rates(self) -> np.ndarray:
         """The means of the users' own clicks."""

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 from scipy import sparse
 
-from ...environments import Network, World
+from ...environments import History, Network, World
 from ..policy import Policy, Positive, built_in
 from ..toolkit.covering import Cover, solve_cover
 from ..toolkit.estimates import Means
@@ -52,6 +52,9 @@ class EpsilonGreedyLP(Policy):
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.credit.observe(user, ad, clicked, how, reward)
+
+    def recall(self, history: History) -> None:
+        self.credit.add_counts(history.pairs)
 
     def estimates(self) -> np.ndarray:
         return self.credit.rates()

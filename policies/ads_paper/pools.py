@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from ...environments import Network
+from ...environments import Counts, Network, World
 
 
 class Pools(NamedTuple):
@@ -35,3 +36,16 @@ def influencer_pools(network: Network) -> Pools:
     fed = np.concatenate([links.row, home[alone]])[np.argsort(users, kind="stable")]
     offsets = np.concatenate([[0], np.bincount(users, minlength=network.users).cumsum()])
     return Pools(home.astype(np.uint32), offsets, fed.astype(np.uint32))
+
+
+def pooled_counts(world: World, counts: Counts) -> Counts:
+    """The counts of the pools that these users feed."""
+    _, offsets, fed = world.network.once(influencer_pools)
+    pools = len(world.influencers) + 1
+    feeds = sparse.csc_array((np.ones(len(fed), int), fed, offsets), (pools, world.users))
+    impressions, clicks = (
+        (feeds @ sparse.csc_array((column, counts[:2]), (world.users, world.ads))).toarray()
+        for column in (counts.impressions, counts.clicks)
+    )
+    seen = impressions.nonzero()
+    return Counts(seen[0], seen[1], impressions[seen], clicks[seen])

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...environments import World
+from ...environments import History, World
 from ..policy import NonNegative, Policy, built_in
 from ..toolkit.estimates import UpperBounds
 from .credit import Credit, Reward
@@ -41,6 +41,9 @@ class UCBUserWise(Policy):
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.credit.observe(user, ad, clicked, how, reward)
+
+    def recall(self, history: History) -> None:
+        self.credit.add_counts(history.pairs)
 
     def estimates(self) -> np.ndarray:
         return self.credit.rates()

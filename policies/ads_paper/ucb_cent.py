@@ -5,12 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from ...environments import DIRECT, World
+from ...environments import DIRECT, History, World
 from ...environments.native import kernel
 from ..policy import Policy, built_in
 from ..toolkit.estimates import Leaders, UpperBounds, mean_of
 from ..toolkit.selection import best_ad
-from .pools import influencer_pools
+from .pools import influencer_pools, pooled_counts
 
 
 @built_in
@@ -50,6 +50,11 @@ class UCBCentGreedyInf(Policy):
             self.leaders.add(pool, ad, int(clicked))
             if how == DIRECT:
                 self.plays[pool] += 1.0
+
+    def recall(self, history: History) -> None:
+        pooled = pooled_counts(self.world, history.pairs)
+        self.bounds.add_counts(pooled)
+        np.add.at(self.plays, pooled.users, pooled.impressions)
 
     def estimates(self) -> np.ndarray:
         return mean_of(*self.bounds.by_ad())[self.home]

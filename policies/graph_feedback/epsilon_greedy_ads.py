@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from ...environments import World
+from ...environments import History, World
 from ..ads_paper.epsilon_greedy import Gap
 from ..policy import Policy, Positive, built_in
 from ..toolkit.covering import Cover, solve_cover
@@ -52,6 +52,9 @@ class EpsilonGreedyLPAds(Policy):
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.means.add(user, ad, int(clicked))
+
+    def recall(self, history: History) -> None:
+        self.means.add_counts(history.pairs)
 
     def estimates(self) -> np.ndarray:
         return mean_of(*self.means.by_ad())

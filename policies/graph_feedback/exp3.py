@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ...environments import CASCADE, World
+from ...environments import CASCADE, History, World
 from ...environments.native import kernel
-from ..policy import NonNegative, Policy, built_in
+from ..policy import NonNegative, Policy, built_in, needs_horizon
 from ..toolkit.lottery import draw_by_chance
 
 
@@ -26,13 +26,13 @@ class Exp3Set(Policy):
     def objection(self, world: World) -> str | None:
         if world.is_late:
             return "it weighs an outcome by its chance at the choice, which a late one has lost"
-        return None
+        return None if self.eta else needs_horizon(world)
 
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.rng = rng
         self.world = world
         self.losses = np.zeros((world.users, world.ads))
-        self.chances = np.zeros((world.users, world.ads))
+        self.chances = np.full((world.users, world.ads), 1 / world.ads)
         known = world.feedback.is_known and world.feedback.is_fixed
         self.m = float((1 / world.feedback.links.sum(axis=0)).sum() if known else world.ads)
         self.learning_rate = self.eta
@@ -53,6 +53,12 @@ class Exp3Set(Policy):
             feedback = self.world.feedback
             seen = _chance_observed(feedback.links, feedback.r, self.chances[user], int(ad))
             self.losses[user, ad] += 1 / seen
+
+    def recall(self, history: History) -> None:
+        # An ad's chance is taken to be its share of the user's impressions.
+        users, ads, impressions, clicks = history.pairs
+        turns = np.bincount(users, impressions)[users]
+        self.losses[users, ads] = (impressions - clicks) * (turns / impressions)
 
 
 @kernel(forceinline=False)

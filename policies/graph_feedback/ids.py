@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...environments import World
+from ...environments import History, World
 from ...environments.native import kernel
 from ..policy import Policy, built_in
-from ..toolkit.beta import UNIFORM_PRIOR, Prior, posterior_means, prior_table
+from ..toolkit.beta import UNIFORM_PRIOR, Prior, add_counts, posterior_means, prior_table
 from ..toolkit.selection import any_equal
 from .frontier import Mixture, least_ratio, least_regret_with, mark_equals
 from .information import Information
@@ -50,6 +50,9 @@ class InformationDirected(Policy):
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.posteriors[user, ad, 1 - int(clicked)] += 1.0
+
+    def recall(self, history: History) -> None:
+        add_counts(self.posteriors, history.pairs)
 
     def estimates(self) -> np.ndarray:
         return posterior_means(self.posteriors)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...environments import World
+from ...environments import History, World
 from ...environments.native import kernel
 from ..ads_paper.credit import Reward
 from ..ads_paper.ucb import UCBUserWise
@@ -56,6 +56,10 @@ class UCBMaxN(Policy):
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.ucb.observe(user, ad, clicked, how, reward)
         self.means.add(user, ad, int(clicked))
+
+    def recall(self, history: History) -> None:
+        self.ucb.recall(history)
+        self.means.add_counts(history.pairs)
 
     def estimates(self) -> np.ndarray:
         return mean_of(*self.means.by_ad())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...environments import World
+from ...environments import History, World
 from ...environments.native import kernel
 from ..policy import Policy
 from ..toolkit.selection import best_ad
@@ -53,6 +53,9 @@ class LinearPolicy(Policy):
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.model.add(user, ad, 1.0, float(int(clicked)))
+
+    def recall(self, history: History) -> None:
+        self.model.add_counts(history.pairs)
 
     def estimates(self) -> np.ndarray:
         return np.array([self.rates_of(user).clip(0, 1) for user in range(self.world.users)])

@@ -5,10 +5,11 @@ import math
 import numpy as np
 from scipy import sparse
 
-from ...environments import World
-from ...environments.native import compiled, kernel
+from ...environments import History, World
+from ...environments.native import compiled, is_compiled, kernel
 from ..policy import NonNegative, Positive, built_in
 from ..toolkit.estimates import Means
+from ..toolkit.replay import run_method
 from .base import LinearPolicy
 from .ridge import Ridge
 
@@ -54,12 +55,32 @@ class CLUB(LinearPolicy):
         self.seen.add(user, ad, int(clicked))
         self.model.add(self.graph.head[user], ad, 1.0, float(int(clicked)))
         self.own.add(user, ad, 1.0, float(int(clicked)))
+        self.views[user] += 1.0
+        self.locate(user)
+        self.cut_unlike(user)
+
+    def recall(self, history: History) -> None:
+        pairs = history.pairs
+        self.seen.add_counts(pairs)
+        self.model.add_counts(pairs._replace(users=self.graph.head[pairs.users]))
+        self.own.add_counts(pairs)
+        np.add.at(self.views, pairs.users, pairs.impressions)
+        run_method(self, "review_all", is_compiled(type(self)))
+
+    def review_all(self) -> None:
+        for user in range(len(self.views)):
+            self.locate(user)
+        for user in range(len(self.views)):
+            self.cut_unlike(user)
+
+    def locate(self, user: int) -> None:
         taste = self.own.fitted(user)
         for axis in range(len(taste)):
             self.tastes[user, axis] = taste[axis]
-        self.views[user] += 1.0
         views = self.views[user]
         self.radii[user] = self.cut * math.sqrt((1 + math.log(1 + views)) / (1 + views))
+
+    def cut_unlike(self, user: int) -> None:
         while True:
             other = _first_unlike(self.tastes, self.radii, user, self.graph.neighbours(user))
             if other < 0:

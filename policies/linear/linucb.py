@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ...environments import World
-from ...environments.native import kernel
+from ...environments import History, World
+from ...environments.native import is_compiled, kernel
 from ..policy import NonNegative, Positive, built_in
+from ..toolkit.replay import run_method
 from .base import LinearPolicy, upper_bounds
 from .ridge import Ridge, project
 
@@ -58,6 +59,14 @@ class LinUCB(LinearPolicy):
         else:
             project(self.model.z, self.model.last_change(user), self.rates)
             _correct(means, variances, self.rates, error, 1 / left)
+
+    def recall(self, history: History) -> None:
+        super().recall(history)
+        run_method(self, "forecast_all", is_compiled(type(self)))
+
+    def forecast_all(self) -> None:
+        for user in range(len(self.kept)):
+            self.model.forecast(user, self.kept[user, 0], self.kept[user, 1])
 
 
 @built_in

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from ...environments import World
+from ...environments import Counts, World
 from ...environments.native import compiled, kernel
+from ..toolkit.replay import run_method
 from .factor import include, moments, reset, substitute
 
 
@@ -71,6 +72,9 @@ class Ridge:
         left = include(self.factor, path, x, count)
         return x[0], left / count
 
+    def add_counts(self, counts: Counts) -> None:
+        run_method(_Batch(self, counts), "add", natively=True)
+
     def last_change(self, user: int) -> np.ndarray:
         """Right after `add`: how the user's taste moved, for each unit of the error."""
         self.xs[0, 0] = 0.0
@@ -123,6 +127,18 @@ class Ridge:
             x.fill(0.0)
             x[len(path) - axis], x[len(self.path(other)) - axis] = 1.0, -1.0
             include(self.factor, path, x, self.ridge)
+
+
+@compiled
+class _Batch:
+    def __init__(self, model: Ridge, counts: Counts) -> None:
+        self.model, self.rates = model, counts.clicks / counts.impressions
+        self.users, self.ads = counts.users.copy(), counts.ads.copy()
+        self.views = counts.impressions.astype(float)
+
+    def add(self) -> None:
+        for row in range(len(self.users)):
+            self.model.add(self.users[row], self.ads[row], self.views[row], self.rates[row])
 
 
 @kernel(forceinline=False)

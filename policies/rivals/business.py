@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...environments import World
+from ...environments import History, World
 from ...environments.support.spec import Share
-from ..policy import Policy, built_in
+from ..policy import Policy, built_in, needs_horizon
 from ..toolkit.best_draw import BetaSampler
 from ..toolkit.beta import UNIFORM_PRIOR, Prior, posterior_means
 from ..toolkit.bids import Bids
@@ -25,6 +25,10 @@ class ABTest(Policy):
     test_share: Share = 0.03
 
     pair_bytes = 0
+    pools_users = True
+
+    def objection(self, world: World) -> str | None:
+        return needs_horizon(world)
 
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.rng = rng
@@ -34,7 +38,7 @@ class ABTest(Policy):
         self.winner = -1
 
     def begin_epoch(self, epoch: int) -> None:
-        if epoch == self.verdict:
+        if epoch >= self.verdict and self.winner < 0:
             self.winner = best_ad(self.pooled.mean[EVERYONE], self.rng)
 
     def choose(self, user: int, epoch: int) -> int:
@@ -43,6 +47,9 @@ class ABTest(Policy):
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         if self.winner < 0:
             self.pooled.add(EVERYONE, ad, int(clicked))
+
+    def recall(self, history: History) -> None:
+        self.pooled.add_counts(history.as_one_user())
 
     def estimates(self) -> np.ndarray:
         return mean_of(*self.pooled.by_ad()).repeat(self.users, axis=0)
@@ -58,6 +65,7 @@ class PooledTS(Policy):
     prior: Prior = UNIFORM_PRIOR
 
     pair_bytes = 0
+    pools_users = True
 
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.users = world.users
@@ -75,6 +83,9 @@ class PooledTS(Policy):
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.sampler.add(EVERYONE, ad, clicked)
         self.bids.observe(user, clicked, how, reward)
+
+    def recall(self, history: History) -> None:
+        self.sampler.add_counts(history.as_one_user())
 
     def estimates(self) -> np.ndarray:
         return posterior_means(self.sampler.posteriors).repeat(self.users, axis=0)

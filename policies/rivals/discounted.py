@@ -29,8 +29,12 @@ class DiscountedTS(HierarchicalTS):
         for cell in range(sums.size):
             sums.flat[cell] *= self.discount if sums.flat[cell] > NEGLIGIBLE else 0.0
         for ad in range(len(self.precision)):
-            self.precision[ad] = 1 / self.ad_variance
-            self.weighted_total[ad] = self.precision[ad] * self.prior_mean
+            fading = self.discount if self.strangers[0, ad] > NEGLIGIBLE else 0.0
+            self.strangers[0, ad] *= fading
+            self.strangers[1, ad] *= fading
+            prior = 1 / self.ad_variance
+            self.precision[ad] = prior + self.strangers[0, ad]
+            self.weighted_total[ad] = prior * self.prior_mean + self.strangers[1, ad]
         for user in range(len(sums)):
             for ad in range(len(self.precision)):
                 self.contribute(user, ad, 1.0)

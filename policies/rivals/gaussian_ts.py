@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...environments import World
+from ...environments import History, World
 from ...environments.support.spec import Share
 from ..policy import Policy, Positive, built_in
 from ..toolkit.bids import Bids
@@ -27,12 +27,14 @@ class HierarchicalTS(Policy):
     noise_variance: Positive = 0.03
 
     pair_bytes = 20
+    pools_users = True
 
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.rng = rng
         self.own = Means(world.users, world.ads)
         self.precision = np.full(world.ads, 1 / self.ad_variance)
         self.weighted_total = self.precision * self.prior_mean
+        self.strangers = np.zeros((2, world.ads))  # Their part in those two.
         self.draws = np.zeros(world.ads)
         self.bids = Bids(world)
 
@@ -75,6 +77,17 @@ class HierarchicalTS(Policy):
         self.precision[ad] += weight * count
         self.weighted_total[ad] += weight * self.own.total(user, ad)
 
+    def recall(self, history: History) -> None:
+        _, ads, impressions, clicks = history.pairs
+        self.own.add_counts(history.pairs)
+        # Each impression of a stranger counts as another user's only one.
+        self.strangers += history.strangers / (self.user_variance + self.noise_variance)
+        self.precision += self.strangers[0]
+        self.weighted_total += self.strangers[1]
+        weights = 1 / (impressions * self.user_variance + self.noise_variance)
+        np.add.at(self.precision, ads, weights * impressions)
+        np.add.at(self.weighted_total, ads, weights * clicks)
+
     def estimates(self) -> np.ndarray:
         shared = self.weighted_total / self.precision
         return self.posterior(*self.own.by_ad(), shared, self.precision)[0]
@@ -91,6 +104,7 @@ class RobustAggTS(Policy):
     epsilon: Positive = 0.03
 
     pair_bytes = 28
+    pools_users = True
 
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.rng = rng
@@ -116,6 +130,15 @@ class RobustAggTS(Policy):
         else:
             self.centre[user, ad] = np.float64(self.pooled.mean[0, ad]) + self.epsilon
             self.spread[user, ad] = 1 / math.sqrt(max(1, self.pooled.count(0, ad) - self.users))
+
+    def recall(self, history: History) -> None:
+        self.own.add_counts(history.pairs)
+        self.pooled.add_counts(history.as_one_user())
+        counts = self.own.by_ad()[0]
+        is_own = counts >= self.enough
+        self.centre[:] = np.where(is_own, self.own.mean, self.pooled.mean + self.epsilon)
+        pooled = np.maximum(1, self.pooled.by_ad()[0] - self.users)
+        self.spread[:] = np.where(is_own, counts, pooled) ** -0.5
 
     def estimates(self) -> np.ndarray:
         counts, clicks = self.own.by_ad()

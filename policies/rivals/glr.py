@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ...environments import World
+from ...environments import History, World
 from ...environments.support.spec import Share
-from ..ads_paper.pools import influencer_pools
+from ..ads_paper.pools import influencer_pools, pooled_counts
 from ..policy import NonNegative, Policy, built_in
 from ..toolkit.bernoulli import kl_upper_bound
 from ..toolkit.change_test import ChangeTest
@@ -38,7 +38,7 @@ class GLRUCB(Policy):
         return None
 
     def start(self, world: World, rng: np.random.Generator) -> None:
-        self.rng, self.ads = rng, world.ads
+        self.world, self.rng, self.ads = world, rng, world.ads
         self.home, self.offsets, self.fed = world.network.once(influencer_pools)
         self.is_spared = world.is_influencer & (world.follower_counts > 0)
         pools = len(world.influencers) + 1
@@ -81,6 +81,13 @@ class GLRUCB(Policy):
     def restart(self, pool: int) -> None:
         self.means.sums[pool], self.means.mean[pool], self.bounds[pool] = 0, 0, STALE
         self.observations[pool], self.t[pool] = 0, 1
+
+    def recall(self, history: History) -> None:
+        pooled = pooled_counts(self.world, history.pairs)
+        self.means.add_counts(pooled)
+        self.test.assume_steady(pooled)
+        np.add.at(self.observations, pooled.users, pooled.impressions)
+        self.t[:] = 2 ** np.ceil(np.log2(np.maximum(self.observations, 1)))
 
     def estimates(self) -> np.ndarray:
         return mean_of(*self.means.by_ad())[self.home]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...environments import Network, World
+from ...environments import History, Network, World
 from ...environments.native import kernel
 from ...environments.support.spec import Share
 from ..policy import NonNegative, Policy, Positive, built_in
@@ -54,6 +54,13 @@ class Laplacian(Policy):
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.counts[user, ad] += 1.0
         self.clicks[user, ad] += int(clicked)
+
+    def recall(self, history: History) -> None:
+        users, ads, impressions, clicks = history.pairs
+        self.counts[users, ads], self.clicks[users, ads] = impressions, clicks
+        # The first step, with every neighbour still at the prior.
+        prior = CLICK_VARIANCE * self.smoothing * (1 + np.diff(self.offsets)[users])
+        self.mean[users, ads] = (prior * self.prior_mean + clicks) / (prior + impressions)
 
     def estimates(self) -> np.ndarray:
         return self.mean.copy()

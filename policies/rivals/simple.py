@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...environments import World
+from ...environments import History, World
 from ..policy import Policy, built_in
 from ..toolkit.estimates import Means, mean_of
 from ..toolkit.selection import best_ad, random_below
@@ -38,6 +38,9 @@ class Greedy(Policy):
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.means.add(user, ad, int(clicked))
+
+    def recall(self, history: History) -> None:
+        self.means.add_counts(history.pairs)
 
     def estimates(self) -> np.ndarray:
         return mean_of(*self.means.by_ad())

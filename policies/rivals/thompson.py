@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...environments import World
+from ...environments import History, World
 from ..policy import Policy, built_in
 from ..toolkit.best_draw import BetaSampler
 from ..toolkit.beta import UNIFORM_PRIOR, Prior, posterior_means
@@ -42,6 +42,9 @@ class Thompson(Policy):
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.sampler.add(user, ad, clicked)
         self.bids.observe(user, clicked, how, reward)
+
+    def recall(self, history: History) -> None:
+        self.sampler.add_counts(history.pairs)
 
     def estimates(self) -> np.ndarray:
         return posterior_means(self.sampler.posteriors)

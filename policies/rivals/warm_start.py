@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from ...environments import World
+from ...environments import History, World
 from ...environments.support.spec import Share
 from ..ads_paper.ucb_cent import UCBCentGreedyInf
-from ..policy import NonNegative, Policy, Positive, built_in
+from ..policy import NonNegative, Policy, Positive, built_in, needs_horizon
 from ..toolkit.estimates import UpperBounds, mean_of
 
 
@@ -26,6 +26,9 @@ class WarmStart(Policy):
 
     pair_bytes = 24
 
+    def objection(self, world: World) -> str | None:
+        return needs_horizon(world) if self.pooled_share else None
+
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.pooled = UCBCentGreedyInf()
         self.pooled.start(world, rng)
@@ -37,7 +40,7 @@ class WarmStart(Policy):
 
     def begin_epoch(self, epoch: int) -> None:
         self.scale = math.sqrt(self.exploration * math.log(epoch))
-        if epoch == self.switch:
+        if epoch >= self.switch and not self.is_personal:
             self.is_personal = True
             for user in range(len(self.own.mean)):
                 self.inherit(user, self.pooled.home[user])
@@ -59,6 +62,10 @@ class WarmStart(Policy):
             self.own.add(user, ad, int(clicked))
         else:
             self.pooled.observe(user, ad, clicked, how, reward)
+
+    def recall(self, history: History) -> None:
+        self.pooled.recall(history)
+        self.own.add_counts(history.pairs)
 
     def estimates(self) -> np.ndarray:
         return mean_of(*self.own.by_ad()) if self.is_personal else self.pooled.estimates()

@@ -39,6 +39,7 @@ class Beliefs:
         self.pool_doubt, self.pool_rate = aligned_zeros((2, pools, slots))
         self.pool_doubt[:] = 1  # Also in the padding, which is scored and then ignored.
         self.pool_count, self.pull, self.stiffness = np.ones((3, pools, world.ads))
+        self.strangers = np.zeros((2, world.ads))
         self.pool_mean = np.full((pools, world.ads), 0.5)
 
     def links(self, user: int) -> range:
@@ -92,8 +93,9 @@ class Beliefs:
         """
         for pool in range(len(self.pool_count)):
             for ad in range(self.ads):
-                self.pool_count[pool, ad] = self.stiffness[pool, ad] = self.a + self.b
-                self.pull[pool, ad] = self.a - (self.a + self.b) * self.pool_mean[pool, ad]
+                worth, a = self.a + self.b + self.strangers[0, ad], self.a + self.strangers[1, ad]
+                self.pool_count[pool, ad] = self.stiffness[pool, ad] = worth
+                self.pull[pool, ad] = a - worth * self.pool_mean[pool, ad]
         for user in range(self.users):
             for ad in range(self.ads):
                 count, clicks = self.record(user, ad)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...environments import World
+from ...environments import History, World
 from ...environments.native import aligned_zeros, top_two
 from ..policy import NonNegative, Policy, built_in
 from ..toolkit.selection import best_ad
@@ -47,6 +47,7 @@ class Shrinkage(Policy):
     influencer_weight: NonNegative = 1.0
 
     pair_bytes = 24
+    pools_users = True
 
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.world, self.rng = world, rng
@@ -64,14 +65,15 @@ class Shrinkage(Policy):
         self.planned_outlook = np.zeros((world.users, ROWS), np.float32)
         self.runner_up = np.zeros(world.users, np.float32)
         self.review = np.zeros(world.users, np.int64)
-        self.next_fit = 1
+        self.next_fit, self.fits_owed = 1, 0
 
     def begin_epoch(self, epoch: int) -> None:
-        if epoch == self.next_fit:
-            self.next_fit += 1 + epoch // 5
-            if epoch > 1:
-                self.fit.improve()
-            self.beliefs.rebuild()
+        if epoch >= self.next_fit:
+            for step in range(1 + self.fits_owed):
+                if step or self.next_fit > 1:
+                    self.fit.improve()
+                self.beliefs.rebuild()
+            self.next_fit, self.fits_owed = epoch + 1 + epoch // 5, 0
 
     def choose(self, user: int, epoch: int) -> int:
         attitude = self.attitude(user, epoch)
@@ -81,6 +83,12 @@ class Shrinkage(Policy):
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.beliefs.add(user, ad, clicked)
+
+    def recall(self, history: History) -> None:
+        users, ads, impressions, clicks = history.pairs
+        self.beliefs.counts[users, ads], self.beliefs.clicks[users, ads] = impressions, clicks
+        self.beliefs.strangers += history.strangers
+        self.fits_owed = 10
 
     def estimates(self) -> np.ndarray:
         return self.beliefs.rates()

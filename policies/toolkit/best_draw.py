@@ -11,9 +11,10 @@ import math
 
 import numpy as np
 
+from ...environments import Counts
 from ...environments.native import compiled, kernel
 from ...environments.randomness import subkey, uniform
-from .beta import Prior, draw_log_odds, log_drop, log_peak, prior_table, stirling_peak
+from .beta import Prior, add_counts, draw_log_odds, log_drop, log_peak, prior_table, stirling_peak
 
 START, RATE = 0, 1
 STALE = math.inf
@@ -50,6 +51,11 @@ class BetaSampler:
         self.envelopes[row, ad, START] = STALE
         if self.posteriors[row, ad, 0] > self.posteriors[row, self.most_clicked[row], 0]:
             self.most_clicked[row] = ad
+
+    def add_counts(self, counts: Counts) -> None:
+        add_counts(self.posteriors, counts)
+        self.envelopes[counts.users, counts.ads, START] = STALE
+        self.most_clicked[:] = self.posteriors[..., 0].argmax(axis=1)
 
 
 @kernel(forceinline=False)

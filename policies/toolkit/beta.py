@@ -10,6 +10,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from ...environments import Counts
 from ...environments.native import kernel
 from ...environments.randomness import uniform
 
@@ -21,6 +22,11 @@ UNIFORM_PRIOR = (1.0, 1.0)
 def prior_table(users: int, ads: int, prior: Prior) -> np.ndarray:
     """The `(a, b)` of each user and ad. A click adds 1 to `a`, and a miss adds 1 to `b`."""
     return np.tile(prior, (users, ads, 1))
+
+
+def add_counts(table: np.ndarray, counts: Counts) -> None:
+    table[counts.users, counts.ads, 0] += counts.clicks
+    table[counts.users, counts.ads, 1] += counts.impressions - counts.clicks
 
 
 def posterior_means(table: np.ndarray) -> np.ndarray:

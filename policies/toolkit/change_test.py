@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ...environments import Counts
 from ...environments.native import compiled
 from .bernoulli import entropy
 
@@ -22,6 +23,15 @@ class ChangeTest:
     def __init__(self, rows: int, ads: int, false_alarm: float) -> None:
         self.clicks_at = np.zeros((rows, ads, LEVELS, 2))
         self.surprise = -math.log(false_alarm)
+
+    def assume_steady(self, counts: Counts) -> None:
+        """Begin with these counts, as if their clicks had come evenly."""
+        rows, ads, impressions, clicks = counts
+        for level in range(LEVELS):
+            span = STRIDE << level
+            for multiple in (impressions // span - 1, impressions // span):
+                early = multiple * span * (clicks / impressions)
+                self.clicks_at[rows, ads, level, multiple % 2] = early
 
     def finds_change(self, row: int, ad: int, count: int, clicks: int) -> bool:
         """Call it after each observation, with the totals since the stream began."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...environments import Counts
 from ...environments.native import LANES, aligned_zeros, compiled, top_two
 
 
@@ -28,6 +29,13 @@ class Means:
         self.sums[row, 2 * ad + 1] = total = self.sums[row, 2 * ad + 1] + reward
         self.mean[row, ad] = np.float32(total) / np.float32(count)
         return np.float32(count)
+
+    def add_counts(self, counts: Counts) -> None:
+        """Record many observations. The users of `counts` are rows, and no pair may come twice."""
+        rows, ads, impressions, totals = counts
+        self.sums[rows, 2 * ads] += impressions
+        self.sums[rows, 2 * ads + 1] += totals
+        self.mean[rows, ads] = self.sums[rows, 2 * ads + 1] / self.sums[rows, 2 * ads]
 
     def count(self, row: int, ad: int) -> int:
         return self.sums[row, 2 * ad]
@@ -67,6 +75,14 @@ class UpperBounds:
         self.sums.flat[2 * cell + 1] = total = self.sums.flat[2 * cell + 1] + reward
         self.mean.flat[cell] = np.float32(total) / np.float32(count)
         self.width.flat[cell] = np.float32(1) / np.sqrt(np.float32(count))
+
+    def add_counts(self, counts: Counts) -> None:
+        """As `Means.add_counts`."""
+        cells = counts.users * int(self.slots) + self.slot_of[counts.ads]
+        self.sums[2 * cells] += counts.impressions
+        self.sums[2 * cells + 1] += counts.clicks
+        self.mean.flat[cells] = self.sums[2 * cells + 1] / self.sums[2 * cells]
+        self.width.flat[cells] = self.sums[2 * cells] ** -0.5
 
     def count(self, row: int, slot: int) -> int:
         return self.sums[2 * (row * np.int64(self.slots) + slot)]
