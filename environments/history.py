@@ -16,6 +16,28 @@ class Counts(NamedTuple):
     impressions: np.ndarray
     clicks: np.ndarray
 
+    def where(self, rows: np.ndarray) -> "Counts":
+        return Counts(*(column[rows] for column in self))
+
+    def and_then(self, other: "Counts") -> "Counts":
+        return Counts(*map(np.append, self, other))
+
+    def summed(self) -> "Counts":
+        """One row for each pair that has impressions, in the order of users and then ads."""
+        order = np.argsort(self.users.astype(np.int64) << 32 | self.ads, kind="stable")
+        users, ads = self.users[order], self.ads[order]
+        starts = np.flatnonzero(np.diff(users, prepend=-2) | np.diff(ads, prepend=-2))
+        sums = (np.add.reduceat(column[order], starts) for column in self[2:])
+        counts = Counts(users[starts], ads[starts], *sums)
+        return counts if counts.impressions.all() else counts.where(counts.impressions > 0)
+
+    def by_ad(self, ads: int) -> np.ndarray:
+        """Two rows by ad: the impressions and the clicks."""
+        totals = np.zeros((2, ads), np.int64)
+        np.add.at(totals[0], self.ads, self.impressions)
+        np.add.at(totals[1], self.ads, self.clicks)
+        return totals
+
 
 @dataclass(frozen=True, eq=False)
 class History:
@@ -41,10 +63,7 @@ class History:
 
     def by_ad(self) -> np.ndarray:
         """Two rows by ad: everyone's impressions and clicks, the strangers' included."""
-        totals = self.strangers.copy()
-        np.add.at(totals[0], self.pairs.ads, self.pairs.impressions)
-        np.add.at(totals[1], self.pairs.ads, self.pairs.clicks)
-        return totals
+        return self.strangers + self.pairs.by_ad(self.strangers.shape[1])
 
     def as_one_user(self) -> Counts:
         """`by_ad`, as the counts of a user 0."""

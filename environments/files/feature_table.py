@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from ..support.errors import InputError
+from ..support.ids import rows_of
 from ..support.readonly import read_only
-from .ids import rows_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from ..features import FEATURE_RULE, LARGEST_FEATURE
 from ..support.cells import as_numbers, as_text, matches
 from ..support.errors import InputError, repeated
-from .ids import canonical, sort_ids
+from ..support.ids import canonical
+from .ids import sort_ids
 from .table import NO_VALUE, Table
 
 MOST_INDICATORS = 50

@@ -1,19 +1,18 @@
 """Turn columns of ids into numbers that do not depend on the order of the rows."""
 
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..network import id_order
 from ..support.cells import matches
 from ..support.errors import InputError
+from ..support.ids import canonical
 from .table import Table
 
+_MISSING = {"^$": "an id is missing; fill it in or remove the row"}
 _NOT_IDS = {
-    "^$": "an id is missing; fill it in or remove the row",
     r"[\x00-\x08\n-\x1f]": "the id {!r} holds a line break or control character; remove it",
     r"^\d[.,]\d+E\+[1-9]\d$": "a spreadsheet rounded the id {!r}; export the ids again as text",
     r"^\d\.\d+e\+(1[5-9]|[2-9]\d)$": "the id {!r} was rounded as a float; export the ids as text",
@@ -21,35 +20,36 @@ _NOT_IDS = {
 }
 
 
-def canonical(names: Iterable[str]) -> pa.Array:
-    """Ids without what nobody sees: spaces around them, and how an accent is stored."""
-    return pa.array([unicodedata.normalize("NFC", name.strip()) for name in names], pa.string())
-
-
-def rows_of(wanted: Iterable[str], ids: pa.Array) -> np.ndarray:
-    """The place of each wanted name among `ids`, or -1."""
-    return np.asarray(pc.fill_null(pc.index_in(canonical(wanted), ids), -1))
-
-
 def sort_ids(names: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """The distinct names in `id_order`, and the place of each given name among them."""
     encoded = names.dictionary_encode()
-    distinct = encoded.dictionary
-    keys = pa.array(list(map(id_order, distinct.to_pylist())), pa.large_string())
-    order = np.asarray(pc.sort_indices(keys))
+    ids, places = _sort_few_repeats(encoded.dictionary)
+    return ids, places[np.asarray(encoded.indices)]
+
+
+def _sort_few_repeats(names: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """`sort_ids` without a hash table, which for millions of ids takes most of a gigabyte."""
+    digits = pc.if_else(pc.ascii_is_decimal(names), pc.binary_length(names), 2**31 - 1)
+    keys = pa.table({"digits": digits, "id": names})
+    order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names])
+    ordered, is_first = names.take(order), np.ones(len(names), bool)
+    is_first[1:] = pc.not_equal(ordered[1:], ordered[:-1])
     places = np.empty(len(order), np.int32)
-    places[order] = np.arange(len(order))
-    return distinct.take(order), places[np.asarray(encoded.indices)]
+    places[order] = is_first.cumsum(dtype=np.int32) - 1
+    return ordered.filter(is_first), places
 
 
-def number_ids(table: Table, columns: Sequence[int]) -> tuple[pa.Array, np.ndarray]:
+def number_ids(
+    table: Table, columns: Sequence[int], may_be_empty: bool = False
+) -> tuple[pa.Array, np.ndarray]:
     """The ids in these columns, sorted, and for each column the numbers of its ids."""
     chunks = [chunk for column in columns for chunk in _as_text(table.columns[column]).chunks]
     encoded = pa.chunked_array(chunks).dictionary_encode()
-    ids, places = sort_ids(canonical(encoded.chunks[-1].dictionary.to_pylist()))
+    pa.default_memory_pool().release_unused()
+    ids, places = _sort_few_repeats(canonical(encoded.chunks[-1].dictionary))
     numbers = np.concatenate([places[np.asarray(chunk.indices)] for chunk in encoded.chunks])
     numbers = numbers.reshape(len(columns), -1)
-    problems = dict(_NOT_IDS)
+    problems = dict(_NOT_IDS) if may_be_empty else _MISSING | _NOT_IDS
     if matches(ids, r"^\d+$").any():  # pandas writes 7 in one column and 7.0 in another
         problems[r"^\d+[.,]0+$"] = "{!r} stands among ids like 7; write both as whole numbers"
     for pattern, problem in problems.items():

@@ -19,6 +19,7 @@ _COUNTS = (
 _RATE = r"(click(through)?)?(rate|prob|probability)s?|ctr|p|pclick|value"
 FRACTION = r"^\s*(\d*[.,]\d+\s*%?|\d+\s*%|[\d.,]+[eE]-\d+)\s*$"
 _ANY_RATE = rf"{FRACTION}|^\s*[01]\s*$"
+_AS_LOG = 'read it with kind = "log", which tells noise from taste'
 SHAPES = "name the columns user, ad and rate, or user and then each ad, or set columns"
 
 
@@ -85,7 +86,7 @@ def _named_columns(table: Table, header: list[str], gists: dict[int, str]) -> Lo
     if counts := [header[place] for place, name in gists.items() if re.fullmatch(_COUNTS, name)]:
         raise InputError(
             f"{counts[0]!r} is a count, not a rate; "
-            "set columns to the user, the ad and a rate (clicks divided by impressions)"
+            f"{_AS_LOG}, or set columns to the user, the ad and a rate that you trust"
         )
     if user is None and 0 not in ads + rates and not table.has(0, FRACTION):
         user = 0
@@ -110,8 +111,7 @@ def _refuse_log(table: Table, places: list[int]) -> None:
     for place in places:
         if matches(as_text(table.columns[place]), r"(?i)^\s*([01]|true|false|yes|no)\s*$").all():
             raise InputError(
-                f"this is a log of clicks, since column {place + 1} only says yes or no; "
-                "give each user's mean for each ad, in a column named rate"
+                f"this is a log of clicks, since column {place + 1} only says yes or no; " + _AS_LOG
             )
 
 

@@ -1,8 +1,6 @@
 """A user's own click rates, ready to be matched to a network."""
 
 import hashlib
-import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..support.errors import InputError, repeated
-from .ids import rows_of
+from ..support.ids import canonical, near_miss, rows_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,13 +77,11 @@ class RateTable:
         if self.users is None or not filled.any():
             return
         unmatched = self.users.take(np.delete(np.arange(len(self.users)), rows[rows >= 0]))
-        strangers = {_loosely(name): name for name in unmatched.to_pylist()}
-        for user in np.flatnonzero(filled).tolist() if strangers else ():
-            if other := strangers.get(_loosely(ids[user])):
-                raise InputError(
-                    f"{self.source}: {other!r} matches nobody, while the network's {ids[user]!r} "
-                    "would get the fill; write the two alike"
-                )
+        if pair := near_miss(unmatched, canonical(ids).filter(filled)):
+            raise InputError(
+                f"{self.source}: {pair[0]!r} matches nobody, while the network's {pair[1]!r} "
+                "would get the fill; write the two alike"
+            )
         if twice := repeated(ad.casefold() for ad in self.ads):
             first, second, *_ = (ad for ad in self.ads if ad.casefold() == twice)
             raise InputError(
@@ -103,9 +99,3 @@ class RateTable:
                 "give a row for each user, in the network's order"
             )
         return np.arange(len(ids))
-
-
-def _loosely(name: str) -> str:
-    """An id without its letter case, or the zeros that spreadsheets add and take away."""
-    number = re.fullmatch(r"(\d+)(\.0+)?", name)
-    return number[1].lstrip("0") if number else unicodedata.normalize("NFKC", name).casefold()

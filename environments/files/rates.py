@@ -85,7 +85,7 @@ def _from_table(table: Table, options: Options, name: str) -> RateTable:
     check_room(8 * len(users) * len(ads))
     rates = np.full((len(users), len(ads)), np.nan)
     for place, ad_of_row in parts:
-        values = _read_rates(table, place)
+        values = read_rates(table, place)
         given = ~np.isnan(values)
         rates[user_of_row[given], ad_of_row[given]] = values[given]
         # Of two rates for one cell only one was stored, and the other now differs from it.
@@ -102,7 +102,7 @@ def _from_table(table: Table, options: Options, name: str) -> RateTable:
     return RateTable(name, ads, users, rates, np.bincount(user_of_row))
 
 
-def _read_rates(table: Table, place: int) -> np.ndarray:
+def read_rates(table: Table, place: int) -> np.ndarray:
     """The column's rates, with NaN for an empty cell."""
     name, column = table.header[place] if table.header else "rate", table.columns[place]
     rates = as_numbers(column, name)

@@ -1,4 +1,4 @@
-"""Open a table of rates or of features, whether it is a file, a DataFrame or an array."""
+"""Open a table of rates or features, or a log, whether it is a file, a DataFrame or an array."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from .formats.parquet import PARQUET, read_parquet
 from .layout import HeaderTest
 from .opening import format_of, parsing, reading
 from .options import Options
-from .table import Table
+from .table import Narrowing, Table
 from .text_table import read_text_table
 
 if TYPE_CHECKING:
@@ -35,7 +35,9 @@ class Reader(Generic[T]):
     with_index
         Gives a frame with its index among the columns, if that is where the ids are.
     from_table, from_array
-        Each also gets what messages call the source.
+        Each also gets what messages call the source. Not every kind can be an array.
+    narrow
+        Picks the columns to keep, where there may be many others.
     """
 
     content: str
@@ -44,7 +46,8 @@ class Reader(Generic[T]):
     is_header: HeaderTest
     with_index: Callable[[pd.DataFrame], pd.DataFrame]
     from_table: Callable[[Table, Options, str], T]
-    from_array: Callable[[np.ndarray, str], T]
+    from_array: Callable[[np.ndarray, str], T] | None
+    narrow: Narrowing | None = None
 
     def read(self, source: Any, options: Options) -> T:
         if isinstance(source, str | PathLike):
@@ -52,18 +55,23 @@ class Reader(Generic[T]):
             with reading(path):
                 if format_of(path) in PARQUET:
                     with parsing("Parquet"):
-                        frame = read_parquet(path, options).to_pandas(use_threads=False)
+                        stored = read_parquet(path, options, self.narrow)
+                        frame = stored.to_pandas(use_threads=False)
                     table = self._of_frame(frame, options)
                 else:
-                    table = read_text_table(path, options, self.is_header, self.content)
+                    table = read_text_table(
+                        path, options, self.is_header, self.content, self.narrow
+                    )
                 return self.from_table(table, options, str(path))
         import pandas as pd
 
-        name = f"the table of {self.content}"
+        name = f"the table of {self.content}" if self.from_array else f"the {self.content}"
         try:
             if isinstance(source, pd.DataFrame):
                 options.allow_only("a DataFrame", "columns")
                 return self.from_table(self._of_frame(source, options), options, name)
+            if not self.from_array:
+                raise InputError(f"a {type(source).__name__} is neither a path nor a DataFrame")
             options.allow_only("an array")
             return self.from_array(self._matrix(source), name)
         except InputError as error:
@@ -71,7 +79,10 @@ class Reader(Generic[T]):
 
     def _of_frame(self, frame: pd.DataFrame, options: Options) -> Table:
         if not options.columns:
-            return Table.from_frame(self.with_index(frame))
+            frame = self.with_index(frame)
+            if self.narrow:
+                frame = frame.iloc[:, self.narrow([str(name).strip() for name in frame.columns])]
+            return Table.from_frame(frame)
         # Positions count the frame's own columns, so its index comes last.
         levels = [n for n, name in enumerate(frame.index.names) if name not in frame.columns]
         frame = frame.reset_index(levels)

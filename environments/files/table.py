@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,9 @@ from ..support.errors import InputError, repeated
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Narrowing = Callable[[list[str]], list[int]]
+"""Gives the places in a header that are worth keeping in memory."""
 
 _DATE = r"^\s*(\d{4}[-/]\d\d?([-/T ]|$)|\d\d?[-/. ]\w+[-/. ]\d\d|\w+ \d\d?, \d{4}|\d\d?:\d\d)"
 NO_VALUE = r"(?i)^\s*(n/?a|nan|null|none|\\N|[-?])\s*$"
@@ -71,6 +74,10 @@ class Table:
 
     def where(self, row: int | np.integer) -> str:
         return row_name(self.lines, row)
+
+    def name_of(self, place: int) -> str:
+        """What a message calls a column."""
+        return repr(self.header[place]) if self.header else str(place + 1)
 
     def places(self, columns: Sequence[Column]) -> list[int]:
         places = [find_column(self.header or [""] * len(self.columns), name) for name in columns]

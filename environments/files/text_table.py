@@ -1,10 +1,11 @@
 """Read separated text into a table. No row is padded, shifted or passed over."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -16,33 +17,58 @@ from ..support.errors import InputError
 from .formats.workbook import WORKBOOKS, sheet_as_text
 from .layout import HeaderTest, Layout, find_layout, split
 from .limits import MOST_COMMENTS_ON_TOP, ROW_BYTES, check_room
-from .lines import COMMENT, MARKS, REMARK, numbered_lines
+from .lines import COMMENT, MARKS, REMARK, Block, numbered_lines
 from .opening import format_of, open_text
 from .options import Options
-from .table import Table
+from .table import Narrowing, Table
 
 _ROWS_TO_STUDY, _LONG_ROWS_TO_STUDY = 100, 5
 
 
-def read_text_table(path: Path, options: Options, is_known: HeaderTest, sheet_name: str) -> Table:
+def read_text_table(
+    path: Path,
+    options: Options,
+    is_known: HeaderTest,
+    sheet_name: str,
+    narrow: Narrowing | None = None,
+) -> Table:
     """Read text or a workbook. Its header has the names of `columns`, or else `is_known` ones."""
 
     def is_header(row: list[str]) -> bool:
         named = options.names and options.names <= {cell.lstrip("#% ").casefold() for cell in row}
         return bool(named) or is_known(row)
 
+    with _opened(path, options, sheet_name) as (blocks, separator):
+        layout, studied = _study(blocks, is_header, separator)
+        return _read(chain(studied, blocks), layout, narrow)
+
+
+def read_header(path: Path, options: Options, is_known: HeaderTest, sheet_name: str) -> list[str]:
+    """Empty if no line at the top `is_known` to be one."""
+    with _opened(path, options, sheet_name) as (blocks, separator):
+        return _study(blocks, is_known, separator)[0].header or []
+
+
+@contextmanager
+def _opened(
+    path: Path, options: Options, sheet_name: str
+) -> Iterator[tuple[Iterator[Block], str | None]]:
+    """The lines, and their separator if it is known."""
     if format_of(path) in WORKBOOKS:
         options.allow_only("a workbook", "columns", "skip")
-        return _read(sheet_as_text(path, sheet_name), replace(options, separator="\t"), is_header)
-    with open_text(path) as file:
-        return _read(file, options, is_header)
+        yield numbered_lines(sheet_as_text(path, sheet_name), options.skip or 0), "\t"
+    else:
+        with open_text(path) as file:
+            yield numbered_lines(file, options.skip or 0), options.separator
 
 
-def _read(file: IO[str], options: Options, is_header: HeaderTest) -> Table:
-    blocks = numbered_lines(file, options.skip or 0)
+def _study(
+    blocks: Iterator[Block], is_header: HeaderTest, separator: str | None
+) -> tuple[Layout, list[Block]]:
+    """The layout, and the blocks that were taken to find it."""
     studied, top, rows_seen = [], dict[int, str](), 0
     for lines, numbers, dicts in blocks:
-        studied.append((lines, numbers, dicts))
+        studied.append(Block(lines, numbers, dicts))
         rows = np.flatnonzero(~matches(lines, COMMENT))
         enough = _ROWS_TO_STUDY if lines.nbytes < 10_000 * len(lines) else _LONG_ROWS_TO_STUDY
         end = rows[enough] if len(rows) > enough else len(lines)
@@ -51,23 +77,31 @@ def _read(file: IO[str], options: Options, is_header: HeaderTest) -> Table:
         top.update(zip(numbers[:end].tolist(), lines[:end].to_pylist(), strict=True))
         if (rows_seen := rows_seen + len(rows)) > enough:
             break
-    layout = find_layout(top, is_header, options.separator)
+    return find_layout(top, is_header, separator), studied
+
+
+def _read(blocks: Iterator[Block], layout: Layout, narrow: Narrowing | None) -> Table:
+    kept = narrow(layout.header) if narrow and layout.header else range(layout.width)
     parts, marked, all_dicts, needed = [], list[int](), [], 0
-    for lines, numbers, dicts in chain(studied, blocks):
-        check_room(needed := needed + lines.nbytes + len(lines) * (ROW_BYTES + 4 * layout.width))
+    for lines, numbers, dicts in blocks:
+        needed += lines.nbytes * len(kept) // layout.width + len(lines) * (
+            ROW_BYTES + 4 * len(kept)
+        )
+        check_room(needed)
         wanted = numbers >= layout.first_line
         if (suspects := np.flatnonzero(matches(lines, r'^\s*"?[#%]'))).size:
             wanted[suspects] &= ~matches(lines.take(suspects), _comment(layout.separator))
             marked += numbers[wanted & matches(lines, "^[#%]")].tolist()
         if wanted.any():
             for cells, cited in _parse(lines.filter(wanted), numbers[wanted], layout):
-                parts.append((cells, cited))
+                parts.append((cells.select(kept), cited))
                 all_dicts.append(dicts and dicts.take(np.searchsorted(numbers, cited)))
     if not parts:
         raise InputError("the table has no rows of data; export it again")
     tables, line_numbers = zip(*parts, strict=True)
     columns, numbers = pa.concat_tables(tables).columns, np.concatenate(line_numbers)
-    table = Table(layout.header, columns, numbers, layout.preamble, layout.separator, marked)
+    header = layout.header and [layout.header[place] for place in kept]
+    table = Table(header, columns, numbers, layout.preamble, layout.separator, marked)
     if not any(all_dicts):
         return table
     chunks = [d or pa.nulls(len(t), pa.string()) for d, t in zip(all_dicts, tables, strict=True)]

@@ -1,0 +1,1 @@
+"""Logs of impressions and clicks, and the worlds that they leave possible."""

@@ -1,0 +1,48 @@
+"""When two ids are the same, and when they only look it."""
+
+import unicodedata
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+
+def canonical_name(name: str) -> str:
+    """An id without what nobody sees: spaces around it, and how an accent is stored."""
+    return unicodedata.normalize("NFC", name.strip())
+
+
+def canonical(names: Iterable[str] | pa.Array) -> pa.Array:
+    ids = names if isinstance(names, pa.Array) else pa.array(list(names), pa.string())
+    return _beyond_ascii(pc.utf8_trim_whitespace(ids), canonical_name)
+
+
+def rows_of(wanted: Iterable[str] | pa.Array, ids: pa.Array) -> np.ndarray:
+    """The place of each wanted name among `ids`, or -1."""
+    return np.asarray(pc.fill_null(pc.index_in(canonical(wanted), ids), -1))
+
+
+def near_miss(given: pa.Array, wanted: pa.Array) -> tuple[str, str] | None:
+    """An id of each that the other lacks, and that differ only as spreadsheets make them."""
+    lacking = wanted.filter(pc.invert(pc.is_in(wanted, given)))
+    if not len(lacking):
+        return None
+    spare = given.filter(pc.invert(pc.is_in(given, wanted)))
+    places = rows_of(_loosely(spare), _loosely(lacking))
+    for alike in np.flatnonzero(places >= 0)[:1]:
+        return spare[alike].as_py(), lacking[places[alike]].as_py()
+    return None
+
+
+def _loosely(ids: pa.Array) -> pa.Array:
+    """Ids without their letter case, or the zeros that spreadsheets add and take away."""
+    ids = pc.replace_substring_regex(pc.ascii_lower(ids), r"^0*(\d+)(\.0+)?$", r"\1")
+    return _beyond_ascii(ids, lambda name: unicodedata.normalize("NFKC", name).casefold())
+
+
+def _beyond_ascii(ids: pa.Array, change: Callable[[str], str]) -> pa.Array:
+    """Python is slow, so it sees only the ids that need it."""
+    needs_it = pc.invert(pc.string_is_ascii(ids))
+    changed = [change(name) for name in ids.filter(needs_it).to_pylist()]
+    return pc.replace_with_mask(ids, needs_it, pa.array(changed, ids.type)) if changed else ids

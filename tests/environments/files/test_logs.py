@@ -1,0 +1,165 @@
+"""Logs as people have them."""
+
+import gzip
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from adcascade.environments import InputError
+from adcascade.environments.files import is_log, read_log, read_rate_table
+from adcascade.environments.files.ids import sort_ids
+from adcascade.environments.network import id_order
+
+USUAL = [("ann", "hats", 1, 1), ("ann", "shoes", 2, 1), ("bob", "hats", 1, 0)]
+EACH = pd.DataFrame(
+    {"user": ["ann", "bob", "ann", "ann"], "ad": ["shoes", "hats", "hats", "shoes"]}
+).assign(clicked=[True, False, True, False])
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_text(text, **options):
+        (tmp_path / "log.csv").write_text(text, "utf-8")
+        return read_log(tmp_path / "log.csv", **options)
+
+    return read_text
+
+
+def rows(log):
+    return list(log.to_frame().fillna("").itertuples(index=False, name=None))
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("user,ad,clicked\nann,shoes,1\nbob,hats,0\nann,hats,1\nann,shoes,0\n", {}),
+        (
+            "Spring export\n\nTime;User ID;Creative;Campaign;Is Click\n01-01 10:00;ann;shoes;a;"
+            "YES\n2024-01-02 10:00;bob;hats;a;no\n;;;;\n9;ann;hats;a;True\n9; ann ;shoes;b;0,0\n",
+            {},
+        ),
+        (
+            "id,clicks,impressions,ctr,adName,ad_id,userId\n1,1,2,.9,x,shoes,ann\n"
+            "2,0,1,0,x,hats,bob\n3,1.0,1,1,x,hats,ann\n4,0,0,,x,shoes,bob\n",
+            {},
+        ),
+        ("user\tad\tviews\tCTR (%)\nann\tshoes\t2\t50\nbob\thats\t1\t0\nann\thats\t1\t100\n", {}),
+        (
+            "who,what,hit\nann,shoes,1\nbob,hats,0\nann,hats,1\nann,shoes,0\n",
+            {"columns": {"User": "who", "ad": "WHAT", "clicked": "hit"}},
+        ),
+        (
+            "who,what,hit\nann,shoes,1\nbob,hats,0\nann,hats,1\nann,shoes,0\n",
+            {"columns": {"user": 1, "ad": 2, "clicks": 3}},
+        ),
+        (
+            "ann shoes 2 1\nbob hats 1 0\n# a remark\nann hats 1 1\n",
+            {"columns": {"user": 1, "ad": 2, "impressions": 3, "clicks": 4}},
+        ),
+    ],
+)
+def test_every_form_gives_the_same_log(read, text, options):
+    log = read(text, **options)
+    assert rows(log) == USUAL
+    assert log.digest == read_log(EACH).digest
+
+
+def test_frames_and_other_formats_do_too(tmp_path):
+    wide = EACH.assign(tags=[[1], [], [2], [3]], ad=EACH.ad.astype("category"))
+    wide.to_parquet(tmp_path / "log.parquet")
+    EACH.to_excel(tmp_path / "log.xlsx")
+    (tmp_path / "log.csv.gz").write_bytes(gzip.compress(EACH.to_csv().encode()))
+    grouped = EACH.groupby(["user", "ad"]).clicked.agg(impressions="size", clicks="sum")
+    for source in (wide, grouped, *tmp_path.iterdir()):
+        assert rows(read_log(source)) == USUAL
+    assert all(map(is_log, tmp_path.iterdir()))
+
+
+def test_the_shape_of_the_open_bandit_dataset(read):
+    header = (
+        ",timestamp,item_id,position,click,propensity_score,user_feature_0,user-item_affinity_0"
+    )
+    lines = [
+        f"{n},2019-11-24 00:00:0{n}+00:00,{n % 2 * 14},3,{n // 2},0.01,ab,0.0" for n in range(3)
+    ]
+    assert rows(read("\n".join([header, *lines]))) == [("", "0", 2, 1), ("", "14", 1, 0)]
+
+
+@pytest.mark.parametrize("thousands", ['"1,000"', "1.000", "1 000", "1'000", '"1,000.00"', "1e3"])
+def test_an_ad_platforms_export(read, thousands):
+    header = "Account ID,ad_id,xyz_campaign_id,age,Impressions,Clicks,Spent"
+    log = read(f"{header}\n5,70,9,30,{thousands},2,1.4\n5,70,9,35,20,1,0\n")
+    assert rows(log) == [("", "70", 1020, 3)]
+
+
+def test_users_may_be_empty_or_left_out(read):
+    text = "user,ad,click\n7,a,1\n,a,0\nann,a,1\n,a,1\n"
+    assert rows(read(text)) == [("", "a", 2, 1), ("7", "a", 1, 1), ("ann", "a", 1, 1)]
+    assert rows(read(text, columns={"user": "none"})) == [("", "a", 4, 3)]
+
+
+@pytest.mark.parametrize(
+    ("last", "message"),
+    [
+        ("b,3,4", r"line 4 has more clicks \(4\) than impressions \(3\)"),
+        ("b,-3,0", "line 4: '-3' in column 'impressions' is negative"),
+        ("b,3,-1", "line 4: '-1' in column 'clicks' is negative"),
+        ("b,3,1.5", "line 4: '1.5' in column 'clicks' is not a count"),
+        ("b,many,1", "line 4: 'many'"),
+        ("b,inf,1", "line 4: 'inf'"),
+        ("b,1e13,1", "line 4: '1e13'"),
+        ("b,3,", "line 4: '' in column 'clicks' is empty"),
+        ("b,3", "line 4 .* should have 3 values"),
+        (",3,1", "line 4: an id is missing"),
+        ("ad,impressions,clicks", "line 4: 'impressions'"),
+        ("Total,19,2", "line 4 is a total"),
+    ],
+)
+def test_a_bad_row_is_an_error_with_its_line(read, last, message):
+    with pytest.raises(InputError, match=f"log.csv: {message}"):
+        read(f"ad,impressions,clicks\na,9,1\n\n{last}\nc,10,1\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("ad,clicks\na,1\nb,2\n", {}, "line 3 has more clicks.*column of impressions"),
+        ("user,ad,hit\nann,a,1\n", {}, "known to hold the clicks"),
+        ("ann,a,1\nbob,a,0\n", {}, "known to hold the ad"),
+        ("user,ad,rate\nann,a,0.1\n", {}, 'kind = "file"'),
+        ("ad,click,clicked\na,1,1\n", {}, "both 'click' and 'clicked'"),
+        ("ad,impressions,clicks\na,2.000,1\n", {}, "thousands or have decimals"),
+        ("ad,impressions,clicks\na,0,0\n", {}, "from 1 to"),
+        ("time,ad,click\n1,a,1\n#2,a,0\n", {}, "line 3 may be a row or a comment"),
+        ("ad,click\na,1\n", {"columns": ["ad", "click"]}, "by role"),
+        ("ad,click\na,1\n", {"columns": {"clik": 2}}, "did you mean 'clicks'"),
+        ("ad,click\na,1\n", {"columns": {"user": "who"}}, "no column or attribute 'who'"),
+    ],
+)
+def test_what_is_unclear_is_refused(read, text, options, message):
+    with pytest.raises(InputError, match=message):
+        read(text, **options)
+
+
+def test_a_rate_table_with_counts_is_offered_the_log():
+    for frame in (EACH, EACH.assign(impressions=1, ctr=0.5)):
+        with pytest.raises(InputError, match='kind = "log"'):
+            read_rate_table(frame)
+
+
+@given(st.lists(st.tuples(st.integers(0, 12), st.sampled_from("abc"), st.booleans()), min_size=1))
+def test_counts_are_those_of_pandas(impressions):
+    frame = pd.DataFrame(impressions, columns=["user", "ad", "click"])
+    sums = frame.groupby(["user", "ad"]).click.agg(["size", "sum"])
+    assert rows(read_log(frame)) == [(str(u), ad, *row) for (u, ad), *row in sums.itertuples()]
+
+
+@given(st.lists(st.text("019aZé٣ ", max_size=3)))
+def test_ids_are_sorted_as_a_network_sorts_them(names):
+    ids, places = sort_ids(pa.array(names, pa.string()))
+    assert ids.to_pylist() == sorted(set(names), key=id_order)
+    assert np.array(ids.to_pylist())[places].tolist() == names
