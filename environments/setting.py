@@ -11,12 +11,13 @@ from .episode import Episode
 from .features import Features
 from .feedback import Feedback
 from .kinds.cascade import Cascade, edge_chances
-from .kinds.clicks import AnyClicks, Drawn, Inherit, Linear
+from .kinds.clicks import AnyClicks, ClickKind, Drawn, Inherit, Linear
 from .kinds.events import AnyEvent, Redraw
 from .kinds.features import FeatureTables
 from .kinds.feedback import AnyFeedback, NoFeedback
 from .kinds.networks import AnyNetwork, Star
 from .kinds.schedule import Schedule
+from .kinds.sources import AnyHistory
 from .network import Network
 from .randomness import Keys
 from .support.errors import InputError
@@ -48,6 +49,7 @@ class Setting(Spec):
     schedule: Schedule = Field(default_factory=Schedule)
     feedback: AnyFeedback = Field(default_factory=NoFeedback)
     events: list[AnyEvent] = Field(default_factory=list)
+    history: AnyHistory = None
 
     @classmethod
     def of(cls, inputs: Inputs | None = None, /, **tables: Any) -> Self:
@@ -61,8 +63,15 @@ class Setting(Spec):
 
     @property
     def tabled_ads(self) -> tuple[str, ...] | None:
-        """The ads, where a table of rates or of features brings its own."""
-        return self.clicks.ad_names or self.features.ad_names
+        """The ads, where rates or features bring their own, or else a history does."""
+        logged = self.history.content.ads if self.history else None
+        # Numbered ads may be more than a history has seen.
+        is_numbered = self.ads is not None and self.ads != len(logged or ())
+        return self.clicks.ad_names or self.features.ad_names or (None if is_numbered else logged)
+
+    @cached_property
+    def click_rule(self) -> ClickKind:
+        return self.clicks.for_graph(self.network)
 
     @property
     def has_user_code(self) -> bool:
@@ -85,7 +94,7 @@ class Setting(Spec):
 
     def _draw(self, network: Network, keys: Keys) -> Drawn:
         given = self.features.on(network, self.ad_names)
-        return self.clicks.begin(network, self.ad_names, given, self.clicks.key(keys.rates))
+        return self.click_rule.begin(network, self.ad_names, given, self.clicks.key(keys.rates))
 
     def world(self, network: Network, feedback: Feedback, features: Features) -> World:
         return World(
@@ -96,6 +105,7 @@ class Setting(Spec):
             self.cascade,
             feedback,
             features,
+            self.history.content.history_on(network, self.ad_names) if self.history else None,
         )
 
     def sample_world(self) -> World:
@@ -116,6 +126,7 @@ class Setting(Spec):
         needed = episode_bytes(users, edges, influencers, ads, pair_bytes) + links
         needed += self.features.bytes_for(users, ads)
         needed += self.clicks.bytes_for(users, ads, self.features.widths[0])
+        needed += 3 * self.history.content.nbytes if self.history else 0
         if (wait := min(self.schedule.longest_wait, self.epochs)) and needed < available_bytes():
             needed += round(wait * self._outcomes_per_epoch * OUTCOME_BYTES)
         return needed
@@ -134,7 +145,7 @@ class Setting(Spec):
     def _check_together(self) -> Self:
         ads = len(self.ad_names)
         if self.ads not in (None, ads):
-            table = "the rate table" if self.clicks.ad_names else "features.ads"
+            table = "the log or the rate table" if self.clicks.ad_names else "features.ads"
             raise InputError(f"ads = {self.ads}, but {table} has {ads}; leave ads out")
         with errors_at("features.ads"):
             self.features.check_ads(self.ad_names)
@@ -153,7 +164,7 @@ class Setting(Spec):
                     "lower it or raise epochs"
                 )
             if isinstance(event, Redraw) and self.clicks.ad_names:
-                raise InputError(f"events.{index}: rates from a table cannot be redrawn; use scale")
+                raise InputError(f"events.{index}: rates from data cannot be redrawn; use scale")
         return self
 
     def check_names(self) -> None:
@@ -165,9 +176,12 @@ class Setting(Spec):
         with errors_at("features.users"):
             given = self.features.on(network, self.ad_names)
         with errors_at("clicks"):
-            self.clicks.check(network, self.ad_names)
+            self.click_rule.check(network, self.ad_names)
             if any(isinstance(event, Redraw) for event in self.events):
                 self.clicks.check_redraw(network, self.ad_names, given)
+        if self.history:
+            with errors_at("history"):
+                self.history.content.check_names(network.ids, self.ad_names)
         with errors_at("cascade.chance"):
             network.once(edge_chances, self.cascade.chance)
         with errors_at("schedule"):
@@ -179,6 +193,14 @@ class Setting(Spec):
     def check_valuation(self, episodes: int, agents_set_rates: bool) -> None:
         if self.cascade.most_hops > 1:
             check_valuation(self._sample_episode(), episodes, agents_set_rates)
+
+    def describe_inputs(self) -> dict[str, Any]:
+        """How the user's rates, log and history fit the world."""
+        network = self.network.sample
+        facts = self.click_rule.matching(network)
+        if self.history:
+            facts["history"] = self.history.content.matching(network, self.ad_names)
+        return facts
 
     def describe_events(self) -> list[dict[str, Any]]:
         return [event.describe(self.epochs) for event in self.events]
@@ -192,5 +214,6 @@ class Setting(Spec):
             self.schedule,
             self.feedback,
             *self.events,
+            *filter(None, [self.history]),
         ]
         return self.seed, self.epochs, self.ads, [part.identity() for part in parts]

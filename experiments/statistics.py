@@ -48,9 +48,15 @@ def mean_and_ci95(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return mean, _half_width(((samples - mean) ** 2).sum(axis=0, where=is_given), counts)
 
 
-def paired_test(differences: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def widening_to_one_episode(episodes: int) -> float:
+    """The factor that turns the interval of a mean into the prediction interval of one sample."""
+    return (episodes + 1) ** 0.5
+
+
+def paired_test(differences: np.ndarray, widening: float = 1.0) -> tuple[np.ndarray, ...]:
     """Means along the first axis, their intervals, and two-sided p-values for a mean of 0."""
     mean, ci95 = mean_and_ci95(differences)
+    ci95 = widening * ci95
     counts = (~np.isnan(differences)).sum(axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):
         t = np.where(mean == 0, 0.0, np.abs(mean) / ci95 * _quantiles(counts))

@@ -58,8 +58,19 @@ class PolicyRecipe:
         return self.source if isinstance(self.source, type) else type(self.source)
 
     def objection(self, world: World) -> str | None:
-        if world.history and (reason := _cannot_recall(self.kind, world.history)):
-            return reason
+        return (world.history and self.objection_to(world.history)) or self.own_objection(world)
+
+    def objection_to(self, history: History) -> str | None:
+        kind = self.kind
+        if kind.observe is Policy.observe and kind.recall is Policy.recall:
+            return None
+        if history.strangers.any() and not len(history.pairs.users) and not kind.pools_users:
+            return "it learns from each user's own clicks, and the history names none of them"
+        if kind.recall is Policy.recall and history.pairs.impressions.sum() > MOST_REPLAYED:
+            return f"a history of over {MOST_REPLAYED:,} impressions needs a recall() of its own"
+        return None
+
+    def own_objection(self, world: World) -> str | None:
         if self.kind.objection is Policy.objection:
             return None
         if is_ours(self.kind):
@@ -92,16 +103,6 @@ def default_label(entry: Any) -> str:
         return entry.rpartition(":")[2] if is_reference(entry) else as_key(entry).replace("_", "-")
     kind = entry if isinstance(entry, type) else type(entry)
     return _NAMES.get(kind, kind.__name__)
-
-
-def _cannot_recall(kind: type[Policy], history: History) -> str | None:
-    if kind.observe is Policy.observe and kind.recall is Policy.recall:
-        return None
-    if history.strangers.any() and not len(history.pairs.users) and not kind.pools_users:
-        return "it learns from named users only, and the history names none"
-    if kind.recall is Policy.recall and history.pairs.impressions.sum() > MOST_REPLAYED:
-        return f"a history of over {MOST_REPLAYED:,} impressions needs a recall() of its own"
-    return None
 
 
 def _find(name: Any, inputs: Inputs) -> Any:

@@ -1,49 +1,26 @@
 """The `[features]` table: what policies are told of each ad and each user."""
 
 from collections.abc import Mapping, Sequence
-from os import PathLike
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
+from pydantic import Field, model_validator
 
 from ..features import Features, no_features
 from ..network import Network
 from ..support.columns import Column
 from ..support.errors import InputError
-from ..support.inputs import Inputs
-from ..support.spec import Spec, Text
+from ..support.spec import Spec
+from .sources import AsTable, Source
 
 
-class _Source(Spec):
-    subject: ClassVar[str]
-    path: Text | None = None
-    table: Any = None
+class _Source(Source):
     columns: list[Any] | None = None
-    separator: str | None = None
-    skip: int | None = None
     categories: list[Column] = Field(default_factory=list)
-    _read: Any
 
-    @model_validator(mode="after")
-    def _load(self, info: ValidationInfo) -> Self:
+    def read(self, source: Any, **options: Any) -> Any:
         from ..files import read_feature_table
 
-        if hasattr(self, "_read"):
-            return self
-        if (self.path is None) == (self.table is None):
-            raise InputError('give either path = "file.csv" or, in Python, a table')
-        inputs = info.context or Inputs()
-        source = self.table if self.path is None else inputs.path(self.path)
-        options = {k: v for k, v in self.as_table().items() if k not in ("path", "table")}
-        key = (self.subject, id(source) if self.path is None else source, repr(options))
-        # Holding the source keeps its id its own.
-        _, self._read = inputs.once(
-            key, lambda: (source, read_feature_table(source, self.subject, **options))
-        )
-        return self
-
-    def identity(self) -> Any:
-        return self._read.digest
+        return read_feature_table(source, self.subject, **options)
 
 
 class _AdSource(_Source):
@@ -54,15 +31,9 @@ class _UserSource(_Source):
     subject = "user"
 
 
-def _as_table(value: Any) -> Any:
-    if value is None or isinstance(value, Mapping | Spec):
-        return value
-    return {"path": value} if isinstance(value, str | PathLike) else {"table": value}
-
-
 class FeatureTables(Spec):
-    ads: Annotated[_AdSource | None, BeforeValidator(_as_table)] = None
-    users: Annotated[_UserSource | None, BeforeValidator(_as_table)] = None
+    ads: Annotated[_AdSource | None, AsTable] = None
+    users: Annotated[_UserSource | None, AsTable] = None
 
     @model_validator(mode="before")
     @classmethod
@@ -76,29 +47,29 @@ class FeatureTables(Spec):
         """The ads, where a table brings its own. An array's are numbered."""
         if self.ads is None:
             return None
-        names, count = self.ads._read.names, len(self.ads._read.values)
+        names, count = self.ads.content.names, len(self.ads.content.values)
         return tuple(map(str, range(count)) if names is None else names.to_pylist())
 
     @property
     def widths(self) -> tuple[int, int]:
         """How many features an ad has, and how many a user."""
-        ads, users = (len(part._read.columns) if part else 0 for part in (self.ads, self.users))
+        ads, users = (len(part.content.columns) if part else 0 for part in (self.ads, self.users))
         return ads, users
 
     def check_ads(self, ads: Sequence[str]) -> None:
         """Refuse a table of other ads than the scenario's."""
-        if self.ads and len(self.ads._read.for_names(ads)) < len(self.ads._read.values):
+        if self.ads and len(self.ads.content.for_names(ads)) < len(self.ads.content.values):
             known = set(ads)
             extra = next(name for name in self.ad_names or () if name not in known)
             raise InputError(f"ad {extra!r} is not in the rate table; add it, or remove its row")
 
     def bytes_for(self, users: int, ads: int) -> int:
         """The tables as they were read, and an episode's rows of them."""
-        read = sum(part._read.values.nbytes for part in (self.ads, self.users) if part)
+        read = sum(part.content.values.nbytes for part in (self.ads, self.users) if part)
         return read + 8 * (ads * self.widths[0] + users * self.widths[1])
 
     def on(self, network: Network, ads: Sequence[str]) -> Features:
         return Features(
-            self.ads._read.for_names(ads) if self.ads else no_features(len(ads)),
-            self.users._read.for_names(network.ids) if self.users else no_features(network.users),
+            self.ads.content.for_names(ads) if self.ads else no_features(len(ads)),
+            self.users.content.for_names(network.ids) if self.users else no_features(network.users),
         )

@@ -86,14 +86,17 @@ def show(name: Annotated[str, Argument(help="A bundled scenario.")]) -> None:
 
 @app.command()
 def inspect(
-    file: Annotated[Path, Argument(help="An edge list or graph file.")],
+    file: Annotated[Path, Argument(help="An edge list, a graph file, or a log of clicks.")],
     edges: Annotated[
         str | None,
         Option(metavar="follows|influences|mutual", help='What a row "a b" says that a does to b.'),
     ] = None,
     columns: Annotated[
         str | None,
-        Option(metavar="A,B", help="The columns of a and b: names, or positions from 1."),
+        Option(
+            metavar="A,B",
+            help="The columns of a and b: names, or positions from 1. For a log: ad=A,clicks=B,...",
+        ),
     ] = None,
     separator: Annotated[
         str | None, Option(help='What stands between values: one sign, "tab" or "space".')
@@ -102,22 +105,19 @@ def inspect(
     weight: Annotated[
         str | None, Option(help='The column or attribute of the weights, or "none".')
     ] = None,
-    ads: Annotated[int, Option(help="The number of ads to estimate memory for.")] = 100,
+    ads: Annotated[
+        int | None, Option(help="The ads to estimate memory for [default: 100].")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Show what a network file holds, what was dropped, and the memory a run would need."""
-    from .inspection import as_column, inspect_network, print_inspection
+    """Show what a network file or a log holds, before any run."""
+    from .inspection import inspect_file
 
-    table: dict[str, Any] = {"path": file, "edges": edges, "separator": separator, "skip": skip}
-    if columns is not None:
-        table["columns"] = [as_column(typed) for typed in columns.split(",")]
-    if weight is not None:
-        table["weight"] = as_column(weight)
-    facts = inspect_network(table, ads)
+    facts, print_facts = inspect_file(file, edges, columns, separator, skip, weight, ads)
     if as_json:
         print(json.dumps(facts, indent=2))
     else:
-        print_inspection(facts)
+        print_facts(facts)
 
 
 @app.command()

@@ -1,10 +1,15 @@
-"""`adcascade inspect`: what a network file holds, before any run."""
+"""`adcascade inspect`: what a file holds, before any run."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-from ...environments import Network, Setting
+from ...environments import InputError, Network, Setting
+from ...environments.files import is_log
+from ...environments.setting import DEFAULT_ADS
 from ...environments.support.memory import gigabytes
 from ...policies import POLICIES
+from .log_inspection import inspect_log, print_log
 from .terminal import print_table, say
 
 MOST_FOLLOWED = 10
@@ -13,6 +18,33 @@ MOST_FOLLOWED = 10
 def as_column(typed: str) -> str | int:
     """On the command line, a number is a position."""
     return int(typed) if typed.strip().isdecimal() else typed.strip()
+
+
+def inspect_file(
+    path: Path,
+    edges: str | None,
+    columns: str | None,
+    separator: str | None,
+    skip: int | None,
+    weight: str | None,
+    ads: int | None,
+) -> tuple[dict[str, Any], Callable[[dict[str, Any]], None]]:
+    """The facts, and what prints them. A file is a log if its header or `columns` says so."""
+    text: dict[str, Any] = {"separator": separator, "skip": skip}
+    listed = [] if columns is None else columns.split(",")
+    roles = dict(typed.split("=", 1) for typed in listed if "=" in typed)
+    is_network = edges is not None or weight is not None or len(roles) < len(listed)
+    if not is_network and (roles or is_log(path, **text)):
+        if ads is not None:
+            raise InputError("--ads does not apply to a log, which has its own; leave it out")
+        places = {role.strip(): as_column(typed) for role, typed in roles.items()}
+        return inspect_log(path, columns=places, **text), print_log
+    table = {"path": path, "edges": edges, **text}
+    if listed:
+        table["columns"] = list(map(as_column, listed))
+    if weight is not None:
+        table["weight"] = as_column(weight)
+    return inspect_network(table, DEFAULT_ADS if ads is None else ads), print_inspection
 
 
 def inspect_network(table: dict[str, Any], ads: int) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...environments.engine.measures import CURVES, MEASURES, Measure
+from .. import log_wording
 from ..results import Results
 from ..wording import matching, measured, number, percent
 from .terminal import print_table, say
@@ -47,11 +48,21 @@ def print_results(results: Results) -> None:
         say(f"Sampled values have a standard error of up to {percent(results.value_error)}.")
     if gaps := matching(results.study["points"]):
         say(gaps)
+    _print_logs(results.study["points"])
     notes = {
         (row["policy"], row.get(column)) for row in rows for column in ("note", "published_note")
     }
     for policy, note in sorted(pair for pair in notes if isinstance(pair[1], str) and pair[1]):
         say(f"{policy}: {note}")
+
+
+def _print_logs(points: list[Any]) -> None:
+    if any(point.get("is_uncertain") for point in points):
+        say(log_wording.INTERVALS)
+    for log in log_wording.distinct(points, "log"):
+        say(log_wording.holdout(log))
+    for caution in log_wording.all_cautions(points):
+        say(caution)
 
 
 def _measured(row: Mapping[str, Any], measure: Measure) -> str:

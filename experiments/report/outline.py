@@ -60,6 +60,11 @@ class Outline:
         return any(point.get("budget") is not None for point in self.points)
 
     @cached_property
+    def is_uncertain(self) -> bool:
+        """Whether intervals are those of one episode, as they are for a log."""
+        return any(point.get("is_uncertain") for point in self.points)
+
+    @cached_property
     def impressions_differ(self) -> bool:
         impressions = self.finished["impressions"]
         return bool(impressions.max() > 1.01 * impressions.min())

@@ -6,7 +6,7 @@ from pathlib import Path
 import jinja2
 
 from ...environments.engine.measures import CLICKS, CURVES, LIFT, Measure
-from .. import wording
+from .. import log_wording, wording
 from ..plots.style import looks
 from ..results import FAILED, OK
 from ..wording import as_text, place_name
@@ -26,7 +26,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "text": as_text}
-_TEMPLATES.globals |= {"say": wording, "place_name": place_name, "OK": OK}
+_TEMPLATES.globals |= {"say": wording, "say_log": log_wording, "place_name": place_name, "OK": OK}
 _TEMPLATES.globals |= {"CLICKS": CLICKS, "CURVES": CURVES, "LIFT": LIFT}
 
 
@@ -44,6 +44,8 @@ def render_page(outline: Outline, sheets: dict[str, list[Sheet]]) -> str:
         verdicts=[judge(outline, m) for m in outline.measures if _is_judged(outline, m)]
         + [verdict for m in outline.own_curves if (verdict := judge(outline, m)).contests],
         matching=wording.matching(outline.points),
+        logs=log_wording.distinct(outline.points, "log"),
+        histories=log_wording.distinct(outline.points, "history"),
         own_measures=outline.own_measures[:MOST_OWN_MEASURES],
         baselines=list(dict.fromkeys(filter(None, (p.get("baseline") for p in outline.points)))),
         episodes=outline.finished["episodes"].tolist(),

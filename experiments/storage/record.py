@@ -101,7 +101,8 @@ def _describe(point: Point) -> dict[str, Any]:
         "hops": setting.cascade.hops,
         "budget": setting.schedule.budget,
         "non_ties_dropped": network.non_ties_dropped,
-        **setting.clicks.matching(network),
+        "is_uncertain": setting.clicks.is_uncertain,
+        **setting.describe_inputs(),
         "events": setting.describe_events(),
     }
 

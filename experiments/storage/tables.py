@@ -16,7 +16,14 @@ from ..definition.cell import Cell
 from ..definition.scenario import Scenario
 from ..results import FAILED, NOT_APPLICABLE, OK
 from ..running.outcome import Failure
-from ..statistics import RunningMean, holm, lift, mean_and_ci95, paired_test
+from ..statistics import (
+    RunningMean,
+    holm,
+    lift,
+    mean_and_ci95,
+    paired_test,
+    widening_to_one_episode,
+)
 from .columns import Columns, banded, column_for
 from .folder import Folder
 from .journal import Journal
@@ -61,9 +68,16 @@ def write_tables(
         copy_to_csv(folder, name)
 
 
-def _bands(table: RunningMean) -> list[np.ndarray]:
+def _widening(cell: Cell) -> float:
+    """More episodes cannot tell what a log does not, so its intervals are those of one episode."""
+    point = cell.point
+    return widening_to_one_episode(point.episodes) if point.setting.clicks.is_uncertain else 1.0
+
+
+def _bands(table: RunningMean, widening: float) -> list[np.ndarray]:
     """Each column's mean, and then its interval."""
-    return [band for pair in zip(table.mean.T, table.ci95.T, strict=True) for band in pair]
+    pairs = zip(table.mean.T, widening * table.ci95.T, strict=True)
+    return [band for pair in pairs for band in pair]
 
 
 def _note(failure: Failure) -> str:
@@ -102,21 +116,22 @@ class _Tables:
         for measure, mean, width in zip(measures, *mean_and_ci95(sample), strict=True):
             row[measure.name] = mean
             if measure.ci95 in row:
-                row[measure.ci95] = width
+                row[measure.ci95] = _widening(cell) * width
         return sample
 
     def add_curves(self, number: int) -> None:
         cell = self.cells[number]
         epochs = checkpoints(cell.point.setting.epochs)
         tally = self.journal.tally(self.columns.keys[cell], cell.point.episodes)
-        bands = _bands(tally.curves)
+        widening = _widening(cell)
+        bands = _bands(tally.curves, widening)
         for column in self.columns.own_curves:
             curve = tally.own.get(column) or RunningMean.empty(epochs.shape)
-            bands += [curve.mean, curve.ci95]
+            bands += [curve.mean, widening * curve.ci95]
         theorem, bound = theorem_bound(cell, epochs) or (None, np.full(len(epochs), np.nan))
         self.rows["curves"].add(np.full(len(epochs), number), epochs, *bands, bound)
         if reached := np.count_nonzero(tally.depths.mean[:, 0]):
-            depths = [band[:reached] for band in _bands(tally.depths)]
+            depths = [band[:reached] for band in _bands(tally.depths, widening)]
             self.rows["depths"].add(np.full(reached, number), np.arange(1, reached + 1), *depths)
         if theorem:
             self.summary[number] |= {"bound": bound[-1], "theorem": theorem}
@@ -127,7 +142,8 @@ class _Tables:
         if not pairs:
             return
         compared = [measure.has_curve for measure in self.columns.by_episode]
-        tests = [paired_test((samples[a] - samples[b])[:, compared]) for a, b in pairs]
+        widening = _widening(self.cells[pairs[0][0]])
+        tests = [paired_test((samples[a] - samples[b])[:, compared], widening) for a, b in pairs]
         means, widths, p = np.array(tests).swapaxes(0, 1)
         adjusted = holm(p)
         names = np.array([measure.name for measure in self.columns.curves], object)
@@ -144,5 +160,6 @@ class _Tables:
         for baseline, theirs in samples.items():
             if self.cells[baseline].policy.label == self.cells[baseline].point.baseline:
                 for number, sample in samples.items():
-                    row = self.summary[number]
-                    row[LIFT.name], row[LIFT.ci95] = lift(sample[:, clicks], theirs[:, clicks])
+                    mean, width = lift(sample[:, clicks], theirs[:, clicks])
+                    widening = _widening(self.cells[number])
+                    self.summary[number] |= {LIFT.name: mean, LIFT.ci95: widening * width}

@@ -1,7 +1,7 @@
 """What every rule for click rates does."""
 
 from collections.abc import Sequence
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -11,6 +11,7 @@ from ...network import Network
 from ...randomness import Keys
 from ...support.errors import InputError
 from ...support.spec import Seed, Share, Spec
+from ..networks import NetworkKind
 
 Rng = np.random.Generator
 
@@ -54,8 +55,13 @@ class ClickKind(Spec):
         """The ads, where the rates bring their own."""
         return None
 
-    def matching(self, network: Network) -> dict[str, int]:
-        """How well a table of rates fits the network: `rates_filled` and `rows_unmatched`."""
+    @property
+    def is_uncertain(self) -> bool:
+        """Whether the episodes are guesses at one true world, rather than many true ones."""
+        return False
+
+    def matching(self, network: Network) -> dict[str, Any]:
+        """What results record of how a table or a log fits the network."""
         return {}
 
     def key(self, episode_key: int) -> int:
@@ -63,6 +69,10 @@ class ClickKind(Spec):
 
     def check(self, network: Network, ads: Sequence[str]) -> None:
         """Refuse now what would fail in an episode."""
+
+    def for_graph(self, graph: NetworkKind) -> "ClickKind":
+        """The rule with any work done that all episodes share."""
+        return self
 
     def for_episode(self, network: Network, key: int) -> "ClickKind":
         """The rule with any hidden traits of the users drawn, which redraws then keep."""
