@@ -1,5 +1,7 @@
 """The policy interface and the built-in policies."""
 
+from typing import TYPE_CHECKING, Any
+
 from ..environments import CASCADE, DIRECT, SIDE, History, World
 from ..environments.native import compiled
 from .ads_paper.epsilon_greedy import EpsilonGreedyLP
@@ -26,6 +28,9 @@ from .rivals.warm_start import WarmStart
 from .shrinkage import Shrinkage
 from .toolkit.selection import best_ad, random_below
 
+if TYPE_CHECKING:
+    from .live import LivePolicy
+
 __all__ = [
     "CASCADE",
     "CLUB",
@@ -49,6 +54,7 @@ __all__ = [
     "Laplacian",
     "LinTS",
     "LinUCB",
+    "LivePolicy",
     "Policy",
     "PooledTS",
     "Random",
@@ -67,3 +73,12 @@ __all__ = [
     "random_below",
     "regret_bound",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """`LivePolicy` brings in the readers of files, which a study's workers can do without."""
+    if name != "LivePolicy":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .live import LivePolicy
+
+    return LivePolicy

@@ -1,0 +1,5 @@
+"""A policy outside the simulator."""
+
+from .policy import LivePolicy
+
+__all__ = ["LivePolicy"]

@@ -1,0 +1,242 @@
+"""The face of a live policy: ids and names, one thread at a time."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from ...environments import InputError
+from ...environments.kinds.cascade import Cascade
+from ...environments.kinds.sources import AnyHistory
+from ...environments.logs.log import EMPTY_LOG
+from ...environments.support.errors import suggest
+from ...environments.support.origins import is_ours
+from ...environments.support.spec import Spec, errors_at, plain_errors
+from ...environments.world import NO_HORIZON
+from ..catalogue import POLICIES
+from ..recipe import PolicyRecipe
+from . import saving
+from .campaign import Campaign, Clock, ad_names, as_name
+from .session import Session, Snapshot
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LEAST_SPARE_USERS = 16
+_OUTCOMES = {False: False, True: True}  # 0, 1 and NumPy's booleans are these keys too.
+
+
+class _Options(Spec):
+    history: AnyHistory
+    cascade: Cascade
+    epochs: int = Field(ge=1, le=NO_HORIZON)
+    decisions_per_epoch: int | None = Field(ge=1)
+
+
+class LivePolicy:
+    """Any policy, choosing ads for real users. It is safe to call from several threads.
+
+    Parameters
+    ----------
+    policy
+        As in a scenario: a name, `"file.py:Class"`, a class, an object, or a table with a `name`.
+    ads
+        Their names. By default, those of the features or else of the history.
+    graph, edges, influencers
+        A networkx graph, a file, or a `[network]` table, with its keys. Users need not be in it.
+    history, features, cascade
+        As in a scenario.
+    epochs
+        The horizon, for a policy that plans by one.
+    decisions_per_epoch
+        By default, as many as there are users.
+    rng
+        A seed, or a generator to draw one from.
+
+    Examples
+    --------
+    >>> live = LivePolicy("greedy", ads=["shoes", "hats"])
+    >>> live.observe("ann", "shoes", clicked=False)
+    >>> live.choose("ann")
+    'hats'
+    """
+
+    def __init__(
+        self,
+        policy: Any = "shrinkage",
+        *,
+        ads: Any = None,
+        graph: Any = None,
+        edges: str | None = None,
+        influencers: Any = None,
+        history: Any = None,
+        features: Any = None,
+        cascade: Any = None,
+        epochs: int | None = None,
+        decisions_per_epoch: int | None = None,
+        rng: int | np.random.Generator | None = None,
+    ) -> None:
+        recipe = PolicyRecipe.of(policy)
+        with plain_errors():
+            options = _Options(
+                history=history,
+                cascade=Cascade() if cascade is None else cascade,
+                epochs=NO_HORIZON if epochs is None else epochs,
+                decisions_per_epoch=decisions_per_epoch,
+            )
+        log = options.history.content if options.history else EMPTY_LOG
+        campaign = Campaign(
+            (),
+            cascade=options.cascade,
+            epochs=options.epochs,
+            decisions_per_epoch=options.decisions_per_epoch,
+        ).changed(ads, graph, edges, influencers, features)
+        campaign = replace(campaign, ads=ad_names(campaign.ads or log.ads))
+        if options.history:
+            with errors_at("history"):
+                log.check_names(campaign.graph.ids, campaign.ads)
+            if objection := recipe.objection_to(log.history(log.users, campaign.ads)):
+                raise InputError(f"{recipe.label} cannot apply: {objection}")
+        self._open(Session(recipe, Snapshot(campaign, log, Clock(), _seed_of(rng))))
+
+    def _open(self, session: Session) -> None:
+        self._session = session
+        self._lock, self._saving = threading.Lock(), threading.Lock()
+
+    def choose(self, user: str | int) -> str:
+        """The name of the ad to show. A user who is new joins, following nobody."""
+        with self._lock:
+            try:
+                number = self._session.as_given[user]
+            except (KeyError, TypeError):
+                number = self._find_user(user)
+            return self._session.choose(number)
+
+    def observe(
+        self, user: str | int, ad: str | int, clicked: bool, source: str | int | None = None
+    ) -> None:
+        """Report an impression once, whenever its outcome is known.
+
+        For a cascaded view, `source` is the user whose click passed the ad on.
+        """
+        with self._lock:
+            session = self._session
+            try:
+                outcome, number, shown = _OUTCOMES[clicked], session.as_given[user], session.ads[ad]
+            except (KeyError, TypeError):
+                outcome, shown, number = _outcome(clicked), self._find_ad(ad), self._find_user(user)
+            origin = None if source is None else self._find_user(source)
+            self._session.observe(number, shown, outcome, origin)
+
+    def _find_user(self, user: Any) -> int:
+        """It may begin a larger session, in which all numbers stay as they were."""
+        name, session = as_name(user, "a user"), self._session
+        if name not in session.users and len(session.users) == session.room:
+            spare = max(LEAST_SPARE_USERS, session.room // 2)
+            self._session = session = Session(session.recipe, session.snapshot(), spare)
+        session.as_given[user] = number = session.users.setdefault(name, len(session.users))
+        return number
+
+    def _find_ad(self, ad: Any) -> int:
+        if (name := as_name(ad, "an ad")) not in self._session.ads:
+            raise InputError(f"there is no ad {name!r}; use add_ads, or {suggest(name, self.ads)}")
+        return self._session.ads[name]
+
+    @property
+    def ads(self) -> tuple[str, ...]:
+        """Those that `choose` picks from."""
+        return self._session.begun.campaign.ads
+
+    @property
+    def epoch(self) -> int:
+        return self._session.epoch
+
+    def add_ads(self, *ads: str | int, features: Any = None) -> None:
+        """Choose from these too. `features` is as in `update`."""
+        with self._lock:
+            self._change([*self.ads, *ads], None, None, None, features)
+
+    def update(
+        self,
+        *,
+        ads: Any = None,
+        graph: Any = None,
+        edges: str | None = None,
+        influencers: Any = None,
+        features: Any = None,
+    ) -> None:
+        """Replace whichever of these are given. All counts are kept, also of ads that leave."""
+        with self._lock:
+            self._change(ads, graph, edges, influencers, features)
+
+    def _change(self, *parts: Any) -> None:
+        old = self._session
+        campaign = old.begun.campaign.changed(*parts)
+        snapshot = replace(old.snapshot(), campaign=campaign)
+        self._session = Session(old.recipe, snapshot, old.room - len(old.users))
+
+    def estimates(self) -> pd.DataFrame | None:
+        """The click rates that the policy believes in, users by ads, or None if it keeps none."""
+        import pandas as pd
+
+        with self._lock:
+            rates, users, ads = self._session.estimates(), list(self._session.users), self.ads
+        return None if rates is None else pd.DataFrame(rates, pd.Index(users, name="user"), ads)
+
+    def log(self) -> pd.DataFrame:
+        """The counts so far, the history's included: a log for the next study."""
+        with self._lock:
+            log = self._session.snapshot().log
+        return log.to_frame()
+
+    def save(self, path: str | Path) -> None:
+        """Write one file. A crash meanwhile leaves the last one as it was."""
+        with self._saving:  # Else an older snapshot could land on a newer one.
+            with self._lock:
+                recipe, snapshot = self._session.recipe, self._session.snapshot()
+            parameters = recipe.parameters if is_ours(recipe.kind) else None
+            saving.save(Path(path), {"name": recipe.name, "parameters": parameters}, snapshot)
+
+    @classmethod
+    def load(
+        cls, path: str | Path, policy: Any = None, *, rng: int | np.random.Generator | None = None
+    ) -> Self:
+        """Carry on from a saved file, with its policy and seed or with others.
+
+        A file never names code to run, so a policy of your own must be given again.
+        """
+        saved, snapshot = saving.load(Path(path))
+        if policy is None:
+            if saved["parameters"] is None or saved["name"] not in POLICIES:
+                raise InputError(f"{path} was saved by {saved['name']}; pass that as policy")
+            policy = {**saved["parameters"], "name": saved["name"]}
+        live = cls.__new__(cls)
+        seed = snapshot.seed if rng is None else _seed_of(rng)
+        live._open(Session(PolicyRecipe.of(policy), replace(snapshot, seed=seed)))
+        return live
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a LivePolicy is not pickled or copied; use save and load")
+
+    def __repr__(self) -> str:
+        session = self._session
+        size = f"{len(session.users):,} users, {len(self.ads):,} ads"
+        return f"<LivePolicy {session.recipe.label}: {size}, {session.decisions:,} decisions>"
+
+
+def _outcome(clicked: Any) -> bool:
+    if not (np.isscalar(clicked) and clicked in _OUTCOMES):
+        raise InputError(f"clicked = {clicked!r:.60} is neither True nor False")
+    return bool(clicked)
+
+
+def _seed_of(rng: Any) -> int:
+    try:
+        return int(np.random.default_rng(rng).integers(2**63))
+    except (TypeError, ValueError):
+        raise InputError(f"rng = {rng!r:.60} is no seed; give a whole number from 0") from None
