@@ -40,7 +40,9 @@ def test_examples_run(page, tmp_path, monkeypatch):
                 assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
 
 
-@pytest.mark.parametrize("module", ["agents.model", "experiments.definition.scenario"])
+@pytest.mark.parametrize(
+    "module", ["agents.model", "experiments.definition.scenario", "policies.live.policy"]
+)
 def test_docstring_examples_run(module):
     outcome = doctest.testmod(importlib.import_module(f"adcascade.{module}"))
     assert outcome.attempted > outcome.failed == 0
