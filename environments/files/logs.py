@@ -83,7 +83,7 @@ def _from_table(roles: LogColumns, table: Table, options: Options, name: str) ->
     places = roles.find(table.header or [""] * len(table.columns))
     _refuse_marked(table, places)
     impressions, clicks = _read_outcomes(table, places)
-    ads, (ad_of_row,) = number_ids(table, [places["ad"]])
+    ads, ad_of_row = _read_ads(table, places["ad"])
     users, user_of_row = _read_users(table, places.get("user"))
     used = {role: table.name_of(place) for role, place in places.items()}
     # Summing needs as much memory again as the text, so give that back first.
@@ -92,7 +92,7 @@ def _from_table(roles: LogColumns, table: Table, options: Options, name: str) ->
     counts = Counts(user_of_row, ad_of_row, impressions, clicks).summed()
     if not 0 < counts.impressions.sum(dtype=float) <= MOST_IMPRESSIONS:
         raise InputError(f"a log takes from 1 to {MOST_IMPRESSIONS:.0e} impressions; check them")
-    return Log(name, users, tuple(ads.to_pylist()), counts, len(clicks), used)
+    return Log(name, users, ads, counts, len(clicks), used)
 
 
 def _starts_with_data(table: Table, roles: LogColumns) -> bool:
@@ -154,6 +154,16 @@ def _clicks_at_rates(table: Table, place: int, impressions: np.ndarray) -> np.nd
     if (missing := np.isnan(clicks)).any():
         raise InputError(f"{table.where(missing.argmax())} has no rate; add it, or remove the row")
     return np.rint(clicks).astype(np.int64)
+
+
+def _read_ads(table: Table, place: int) -> tuple[tuple[str, ...], np.ndarray]:
+    ids, (numbers,) = number_ids(table, [place])
+    ads, spelled = ids.to_pylist(), dict[str, str]()
+    for number, ad in enumerate(ads):
+        if (other := spelled.setdefault(ad.casefold(), ad)) != ad:
+            where = table.where((numbers == number).argmax())
+            raise InputError(f"{where}: {ad!r} and {other!r} would be two ads; write them alike")
+    return tuple(ads), numbers
 
 
 def _read_users(table: Table, place: int | None) -> tuple[pa.Array, np.ndarray]:

@@ -116,6 +116,7 @@ def test_users_may_be_empty_or_left_out(read):
         ("b,3", "line 4 .* should have 3 values"),
         (",3,1", "line 4: an id is missing"),
         ("ad,impressions,clicks", "line 4: 'impressions'"),
+        ("C,3,1", "line 5: 'c' and 'C' would be two ads"),
         ("Total,19,2", "line 4 is a total"),
     ],
 )
