@@ -54,15 +54,15 @@ def log_of(episode, rng):
 def study(network, clicks, episodes, seed):
     keys = {"epochs": 2000, "policies": POLICIES, "baseline": "random", "seed": seed}
     results = run(Scenario(network=network, clicks=clicks, episodes=episodes, **keys), workers=1)
-    return results.summary.set_index("policy")
+    return results.summary.set_index("policy"), results.study["points"][0].get("log")
 
 
 def compare(clicks, users, seed):
     network = {"kind": "communities", "influencers": 4, "followers": users - 4, "seed": seed}
     episode = Setting.of(seed=seed, ads=ADS, network=network, clicks=clicks).episode()
     log = log_of(episode, np.random.default_rng(seed))
-    true = study(network, episode.rates, 20, seed)
-    fitted = study(network, {"kind": "log", "table": log}, 20, seed)
+    true, _ = study(network, episode.rates, 20, seed)
+    fitted, facts = study(network, {"kind": "log", "table": log}, 20, seed)
     errors = (fitted.lift - true.lift).drop("random")
     # Policies are clearly different if their true lifts are 10 points apart.
     gaps, fitted_gaps = (np.subtract.outer(*[s.lift.to_numpy()] * 2) for s in (true, fitted))
@@ -71,12 +71,15 @@ def compare(clicks, users, seed):
         f"{100 * errors[errors.abs().idxmax()]:+.1f}",
         f"{(errors.abs() <= fitted.lift_ci95[errors.index]).sum()} of {len(errors)}",
         f"{fitted.oracle_clicks.mean() / true.oracle_clicks.mean() - 1:+.1%}",
+        ", ".join(facts["thin"]),
     )
 
 
 if __name__ == "__main__":
     seed, users = [*map(int, sys.argv[1:]), *[1, 200][len(sys.argv) - 1 :]]
-    print("| true world | pairs in order | worst lift | lifts in intervals | oracle clicks |")
-    print("|---|--:|--:|--:|--:|")
+    print(
+        "| true world | pairs in order | worst lift | lifts in intervals | oracle clicks | thin |"
+    )
+    print("|---|--:|--:|--:|--:|---|")
     for name, clicks in WORLDS.items():
         print(f"| {name} | {' | '.join(compare(clicks, users, seed))} |", flush=True)

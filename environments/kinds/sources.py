@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, ValidationInfo, model_validator
 
 from ..support.errors import InputError
 from ..support.inputs import Inputs
-from ..support.spec import Spec, Text
+from ..support.spec import Spec, Text, lower
 
 
 class Source(Spec):
@@ -63,5 +63,10 @@ def _as_table(value: Any) -> Any:
     return {"path": value} if isinstance(value, str | PathLike) else {"table": value}
 
 
+def _as_history(value: Any) -> Any:
+    """TOML has no None, and a sweep may compare with and without."""
+    return None if isinstance(value, str) and lower(value) == "none" else _as_table(value)
+
+
 AsTable = BeforeValidator(_as_table)
-AnyHistory = Annotated[LogSource | None, AsTable]
+AnyHistory = Annotated[LogSource | None, BeforeValidator(_as_history)]

@@ -60,6 +60,11 @@ class Campaign:
             new = replace(new, user_features=_named(tables.users.content, new.graph.ids))
         return new
 
+    @property
+    def featured_users(self) -> list[str]:
+        table = self.user_features
+        return table.names.to_pylist() if table and table.names else []
+
     def world(self, ids: list[str], history: History | None) -> World:
         """`ids` starts with the graph's. The other users follow nobody."""
         offsets = np.pad(self.graph.offsets, (0, len(ids) - self.graph.users), "edge")
@@ -112,11 +117,12 @@ def _read_graph(graph: Any, edges: str | None, influencers: Any) -> Network:
     table = {"path" if isinstance(graph, str | PathLike) else "graph": graph}
     given = {"edges": edges, "influencers": influencers}
     keys = {key: value for key, value in given.items() if value is not None}
-    network = Setting.of(network={**(graph if isinstance(graph, Mapping) else table), **keys})
-    ids = canonical(network.network.sample.ids).to_pylist()
+    setting = Setting.of(network={**(graph if isinstance(graph, Mapping) else table), **keys})
+    network = setting.network.sample
+    ids = canonical(network.ids).to_pylist()
     if (twice := repeated(ids)) is not None:
         raise InputError(f"two users are both written {twice!r}; rename one")
-    return replace(network.network.sample, ids=ids)
+    return replace(network, ids=ids)
 
 
 def _named(table: FeatureTable, names: Any) -> FeatureTable:

@@ -43,7 +43,7 @@ class Session:
     def __init__(self, recipe: PolicyRecipe, begun: Snapshot, spare_users: int = 0) -> None:
         self.recipe, self.begun = recipe, begun
         campaign, log = begun.campaign, begun.log
-        ids = dict.fromkeys([*campaign.graph.ids, *log.users.to_pylist()])
+        ids = dict.fromkeys([*campaign.graph.ids, *log.users.to_pylist(), *campaign.featured_users])
         self.users = {name: user for user, name in enumerate(ids)}
         self.ads: dict[Any, int] = {
             name: ad for ad, name in enumerate(dict.fromkeys(campaign.ads + log.ads))

@@ -139,6 +139,7 @@ def test_a_history_may_have_fewer_ads_or_others():
     assert numbered.sample_world().history.pairs.ads.tolist() == [2, 10]
     assert numbered.describe_inputs()["history"]["impressions_of_other_ads"] == 1
     assert numbered.identity() != Setting.of(ads=12).identity()
+    assert Setting.of(history="None").sample_world().history is None
 
 
 @pytest.mark.parametrize(

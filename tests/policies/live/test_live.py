@@ -112,6 +112,14 @@ def test_ads_and_the_graph_change_and_counts_stay():
     assert live.estimates().loc["bob"].idxmax() == "hats"
 
 
+def test_a_user_outside_the_graph_keeps_their_features():
+    features = {"users": pd.DataFrame({"user": ["ann", "bob"], "age": [20, 40]})}
+    live = LivePolicy(Spy, ads=ADS, features=features)
+    serve(live, ["cy", "bob"], 1)
+    ages = live._session.world.user_features[:, 0]
+    assert [ages[user] for _, user in spy_of(live).turns] == [30, 40]
+
+
 def test_a_change_that_is_refused_changes_nothing():
     live = LivePolicy(in_python(POLICIES["linucb"]), ads=ADS, features={"ads": np.eye(3)})
     with pytest.raises(InputError, match="no row for ad 'socks'"):
