@@ -1,7 +1,7 @@
 """Rates that a log of impressions leaves possible."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import ValidationInfo, model_validator
@@ -12,14 +12,11 @@ from ..networks import NetworkKind
 from ..sources import LogSource
 from .base import ClickKind, Rng
 
-if TYPE_CHECKING:
-    from ...logs.fit import Fit
-
 
 class Logged(LogSource, ClickKind):
     kind: Literal["log"] = "log"
-    _fit: "Fit"
-    _fits: dict[Network | None, "Fit"]
+    _fit: Any
+    _fits: dict[Network | None, Any]
 
     @model_validator(mode="after")
     def _share_fits_across_a_sweep(self, info: ValidationInfo) -> Self:
