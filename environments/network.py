@@ -150,8 +150,8 @@ class Network:
         ties = read_ties(graph_attributes(graph, keys, names.__getitem__), weight)
         return cls.from_edges(ids, ends[0::2], ends[1::2], edges, ties)
 
-    def to_networkx(self) -> nx.DiGraph:
-        """A directed graph of ids, with an edge from each user to each of their followers.
+    def to_networkx(self, by_number: bool = False) -> nx.DiGraph:
+        """A directed graph of ids or numbers, with an edge from each user to each follower.
 
         Edges have a `weight` if the network has usable ones.
         """
@@ -159,10 +159,10 @@ class Network:
 
         graph: nx.DiGraph = nx.DiGraph()
         roles = ({"influencer": role} for role in self.is_influencer.tolist())
-        graph.add_nodes_from(zip(self.ids, roles, strict=True))
-        ids = np.array(self.ids, object)
+        ids = np.array(range(self.users) if by_number else self.ids, object)
+        graph.add_nodes_from(zip(ids, roles, strict=True))
         ends = np.repeat(ids, self.follower_counts), ids[self.followers]
-        if self.weighting and not self.weighting.fault:
+        if self.has_usable_weights:
             graph.add_weighted_edges_from(zip(*ends, self.weights.tolist(), strict=True))
         else:
             graph.add_edges_from(zip(*ends, strict=True))
@@ -180,6 +180,20 @@ class Network:
                 f"give a count from 0 to {self.users} (the users), or a list of ids"
             )
         return replace(self, influencers=chosen)
+
+    def with_edits(self, edits: Mapping[tuple[int, int], float | None]) -> Network:
+        """`edits` gives pairs of a user and a follower a weight, or None for no edge."""
+        pairs = pair_keys(np.repeat(np.arange(self.users), self.follower_counts), self.followers)
+        edited, weights = pair_keys(*np.array(list(edits)).T), np.array([*edits.values()], float)
+        kept, added = ~np.isin(pairs, edited), ~np.isnan(weights)
+        pairs = np.concatenate([pairs[kept], edited[added]])
+        order, weighting = np.argsort(pairs, kind="stable"), self.weighting
+        if weighting and self.has_usable_weights:
+            values = np.concatenate([self.weights[kept], weights[added]])
+            weighting = replace(weighting, values=values[order])
+        offsets = np.searchsorted(pairs[order] >> 32, np.arange(self.users + 1))
+        followers = (pairs[order] & 0xFFFFFFFF).astype(np.int32)
+        return replace(self, offsets=offsets, followers=followers, weighting=weighting)
 
     def most_followed(self, count: int) -> np.ndarray:
         """The numbers of the `count` most followed users, ties by id."""
@@ -219,6 +233,10 @@ class Network:
     def has_weights(self) -> bool:
         """Whether the edges came with weights, usable or not."""
         return self.weighting is not None
+
+    @property
+    def has_usable_weights(self) -> bool:
+        return self.weighting is not None and not self.weighting.fault
 
     @property
     def weights(self) -> np.ndarray:

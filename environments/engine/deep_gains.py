@@ -17,14 +17,15 @@ class DeepGains:
         self,
         world: World,
         rates: np.ndarray,
+        passing: np.ndarray,
         active: np.ndarray,
         key: int,
         row: np.ndarray,
         gain: np.ndarray,
     ) -> None:
         self.row, self.gain = row, gain
-        self.world, self.rates, self.active = world, rates, active
-        self.far = FarClicks(world, rates, active, key)
+        self.world, self.rates, self.passing, self.active = world, rates, passing, active
+        self.far = FarClicks(world, rates, passing, active, key)
         self.starters, self.errors = np.zeros(world.users, np.int64), np.zeros(world.users)
         # Those two edges from the starter, each with the chance that no click there reaches them.
         self.place = np.zeros(world.users, np.int64)
@@ -36,15 +37,19 @@ class DeepGains:
         """Add to the gains of `starters[first:end]`, until `most_steps`. Returns the next."""
         steps = 0
         while first < end and steps < most_steps:
-            user = self.starters[first]
-            if self.row[user]:
-                own = self.gain[self.row[user]]
-                steps += self.add_second_hop(user, own)
-                if self.far.can_happen[user]:
-                    steps += self.far.estimate(user, self.far.samples // BATCHES)
-                    self.errors[user] = self.add_far(user, own)
+            if self.row[self.starters[first]]:
+                steps += self.add_for(self.starters[first])
             first += 1
         return first
+
+    def add_for(self, user: int) -> int:
+        """Add to the gain of one user who has followers. Returns the steps taken."""
+        own = self.gain[self.row[user]]
+        steps = self.add_second_hop(user, own)
+        if self.far.can_happen[user]:
+            steps += self.far.estimate(user, self.far.samples // BATCHES)
+            self.errors[user] = self.add_far(user, own)
+        return steps
 
     def add_second_hop(self, user: int, gain: np.ndarray) -> int:
         """A user sees the ad at depth 2 if the starter's click misses them and another hits."""
@@ -75,7 +80,7 @@ class DeepGains:
     def pass_on(self, source: int, chance: float, count: int) -> int:
         """Account for a follower's click. Returns how many users have now been `met`."""
         followers, chances = self.world.followers_of(source), self.world.chances_of(source)
-        rates = self.rates[source]
+        passing = self.passing[source]
         for edge in range(len(followers)):
             other = followers[edge]
             if self.active[other] and self.first_chance[other] < 1:
@@ -84,7 +89,7 @@ class DeepGains:
                     self.place[other] = count = count + 1
                 missed, both = self.missed[self.place[other] - 1], chance * chances[edge]
                 for ad in range(len(missed)):
-                    missed[ad] *= 1 - both * rates[ad]
+                    missed[ad] *= 1 - both * passing[ad]
         return count
 
     def add_far(self, user: int, gain: np.ndarray) -> float:

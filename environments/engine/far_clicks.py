@@ -31,8 +31,11 @@ class FarClicks:
     counts as the user's rate rather than as their click, which removes part of the noise.
     """
 
-    def __init__(self, world: World, rates: np.ndarray, active: np.ndarray, key: int) -> None:
-        self.hops, self.rates, self.active, self.key = world.hops, rates, active, key
+    def __init__(
+        self, world: World, rates: np.ndarray, passing: np.ndarray, active: np.ndarray, key: int
+    ) -> None:
+        self.rates, self.passing = rates, passing
+        self.hops, self.active, self.key = world.hops, active, key
         self.links, self.follower_counts = links_for(world), world.follower_counts
         self.can_happen = world.network.once(_has_path_of_three) & (world.hops > 2)
         self.samples = samples_for(world)
@@ -111,13 +114,13 @@ class FarClicks:
     def show(
         self, user: int, first: int, ads: int, luck: float, counts: bool, totals: np.ndarray
     ) -> int:
-        """Returns those of `ads` that the user clicks."""
+        """Returns those of `ads` that the user clicks and passes on."""
         clicks, weight = 0, 1.0 if counts else 0.0
         while ads:
             bit = lowest_bit(ads)
-            rate = self.rates[user, np.uint64(first + bit)]
-            totals[np.uint64(first + bit)] += weight * rate
-            clicks |= (luck < rate) << bit
+            ad = np.uint64(first + bit)
+            totals[ad] += weight * self.rates[user, ad]
+            clicks |= (luck < self.passing[user, ad]) << bit
             ads &= ads - 1
         return clicks
 

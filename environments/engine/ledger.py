@@ -27,10 +27,11 @@ class Ledger:
 
     `reach` and `cascade_clicks` count what a user's clicks brought about downstream.
     `views` and `view_clicks` count the cascades that came to the user. `missed` is the regret that
-    is nobody's: what a better use of the budget would have been worth.
+    is nobody's: what a better use of the budget would have been worth. `recent` has the totals
+    after each of the last `epochs_kept` epochs, in the row of the epoch modulo that.
     """
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, epochs_kept: int = 0) -> None:
         self.regret, self.oracle_clicks = np.zeros((2, world.users))
         counts = np.zeros((6, world.users), np.int64)
         self.impressions, self.direct_clicks, self.reach, self.cascade_clicks = counts[:4]
@@ -38,6 +39,7 @@ class Ledger:
         self.missed = self.spent = 0.0
         self.deeper = np.zeros((DEEPEST + 1, 2), np.int64)  # Views and clicks, from depth 2.
         self.totals = np.zeros(len(MEASURES))
+        self.recent = np.zeros((epochs_kept, len(MEASURES)))
         self.influencers = world.influencers
         self.checkpoints = checkpoints(world.epochs)
         self.curves = np.zeros((len(self.checkpoints), len(CURVES)))
@@ -82,12 +84,19 @@ class Ledger:
 
     def end_epoch(self, epoch: int, needs_totals: bool) -> None:
         is_checkpoint = epoch == self.checkpoints[self.checkpoints_passed]
-        if is_checkpoint or needs_totals:
+        if is_checkpoint or needs_totals or len(self.recent):
             self.add_up()
+        if len(self.recent):
+            for measure in range(len(self.totals)):
+                self.recent[epoch % len(self.recent), measure] = self.totals[measure]
         if is_checkpoint:
             for measure in range(self.curves.shape[1]):
                 self.curves[self.checkpoints_passed, measure] = self.totals[measure]
             self.checkpoints_passed += 1
+
+    def close(self) -> None:
+        """End an episode early. Its curves stay level from there on."""
+        self.curves[self.checkpoints_passed :] = self.totals[: len(CURVES)]
 
     def add_up(self) -> None:
         """Set `totals`, in the order of `MEASURES`."""

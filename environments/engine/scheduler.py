@@ -33,7 +33,12 @@ class Scheduler:
     """
 
     def __init__(
-        self, episode: Episode, audience: Audience, policy: Learner, users_are_separate: bool
+        self,
+        episode: Episode,
+        audience: Audience,
+        policy: Learner,
+        ledger: Ledger,
+        users_are_separate: bool,
     ) -> None:
         world = episode.world
         self.ads = world.ads
@@ -45,7 +50,7 @@ class Scheduler:
         self.click_key, self.side_key = episode.keys.clicks, episode.keys.side_clicks
         self.audience = audience
         self.policy = policy
-        self.ledger = Ledger(world)
+        self.ledger = ledger
         self.spread = Spread(episode)
         self.lineup: Lineup | BudgetedLineup = Lineup(episode, self.affects_others)
         if world.schedule.budget is not None:
@@ -53,22 +58,36 @@ class Scheduler:
         self.users = self.lineup.users
         self.choices = np.zeros(world.users, np.uint32)
 
-    def run(self, first: int, last: int) -> None:
+    def step_users(self) -> None:
+        """For an audience of agents, where Python acts between their steps and the epoch."""
+        self.audience.step()  # type: ignore[attr-defined]
+
+    def run(self, first: int, last: int) -> int:
+        """Returns the last epoch that it ran, which is `last` unless the audience needs a halt."""
         anyone_paused = not self.active.all()
         for epoch in range(first, last + 1):
+            anyone_paused |= self.audience.begin_epoch(epoch)
             self.ad_graph.begin_epoch(epoch)
             self.policy.begin_epoch(epoch)
             key = subkey(self.click_key, epoch)
             first_influencer, end = self.lineup.arrange(epoch, anyone_paused)
             served = 0
             while served < end:
+                if self.audience.has_left(self.users[served]):
+                    served += 1
+                    continue
                 chosen = self.choose(served, end, epoch)
                 for turn in range(np.uint64(served), np.uint64(chosen)):
                     self.serve(self.users[turn], self.choices[turn], epoch, key)
                 served = chosen
             for late in range(first_influencer, end):
-                self.ledger.influencer_saw(self.users[late], self.choices[late], epoch)
-            self.ledger.end_epoch(epoch, epoch == last)
+                if not self.audience.has_left(self.users[late]):
+                    self.ledger.influencer_saw(self.users[late], self.choices[late], epoch)
+            is_last = epoch == last or self.audience.needs_python()
+            self.ledger.end_epoch(epoch, is_last)
+            if is_last:
+                return epoch
+        return last
 
     def choose(self, first: int, end: int, epoch: int) -> int:
         """Get the choices that no pending impression can change, and return the turn after them.
@@ -89,24 +108,29 @@ class Scheduler:
         """One direct impression, with all that follows from it."""
         rate, value, best = self.audience.appraise(user, ad)
         clicked = uniform(key, user) < rate
+        # A branch on the click alone is unpredictable.
+        spreads = self.has_followers[user] & clicked and self.audience.passes_on(user, ad, key)
         self.ledger.impression(user, clicked, value, best)
         if self.has_feedback:
             self.reveal_neighbours(user, ad, epoch)
         self.audience.saw(user, ad, clicked, NOBODY, 0)
         reward = int(clicked)
-        if self.has_followers[user] & clicked:  # A branch on the click alone is unpredictable.
+        if spreads:
             views, clicks = self.spread.run(self, user, ad, subkey(key, ~user))
             self.ledger.cascade(user, views, clicks)
             reward += clicks
         self.policy.observe(user, ad, clicked, DIRECT, reward)
 
-    def show(self, follower: int, ad: int, source: int, depth: int, key: int) -> bool:
-        """One cascaded view."""
+    def show(
+        self, follower: int, ad: int, source: int, depth: int, key: int, may_go_on: bool
+    ) -> tuple[bool, bool]:
+        """One cascaded view. Says whether it was clicked, and whether that click spreads."""
         clicked = uniform(key, follower) < self.audience.rate(follower, ad)
+        spreads = may_go_on & clicked and self.audience.passes_on(follower, ad, key)
         self.ledger.cascaded_view(follower, clicked, depth)
         self.audience.saw(follower, ad, clicked, source, depth)
         self.policy.observe(follower, ad, clicked, CASCADE, int(clicked))
-        return clicked
+        return clicked, spreads
 
     def reveal_neighbours(self, user: int, ad: int, epoch: int) -> None:
         """Tell the policy whether the user would have clicked each ad that `ad` reveals."""

@@ -1,18 +1,21 @@
 """One episode under one policy, on the fastest path that its parts allow."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from ..episode import Episode
+from ..features import Features
 from ..native import Foreign, Mirror, is_compiled, whole_number
+from ..network import Network
 from ..support.errors import InputError, PolicyError
-from ..support.origins import is_ours
-from ..world import Learner, has_priority
+from ..support.origins import PACKAGE, is_ours
+from ..world import Learner, World, has_priority
 from .audience import Audience, RateAudience
 from .late import held_back
+from .ledger import Ledger
 from .measures import SPENT, VALUE_ERROR
 from .scheduler import Scheduler
 from .trial import try_both_ways
@@ -24,11 +27,22 @@ PAIRS_PER_CALL = 50_000_000
 class Simulation:
     """Advances an episode, applying its events on the way.
 
-    The scheduler is always machine code. It calls back to a policy or an audience that is not,
+    The scheduler is always machine code. It calls back to a policy or to agents that are not,
     and the results are identical.
+
+    Attributes
+    ----------
+    world
+        What the policy was told. `episode.world` has the network in force.
     """
 
-    def __init__(self, episode: Episode, policy: Learner, audience: Audience | None = None) -> None:
+    def __init__(
+        self,
+        episode: Episode,
+        policy: Learner,
+        audience: Audience | None = None,
+        epochs_kept: int = 0,
+    ) -> None:
         self.episode = episode
         self.world = world = episode.world
         self.policy = policy
@@ -41,18 +55,18 @@ class Simulation:
         if world.history:
             policy.recall(world.history)
         # A subclass may share what it learns among users, so `per_user` is not inherited.
-        separate = vars(type(policy)).get("per_user", False) and audience is None
-        learner: Any = held_back(_policy(policy), world) if world.is_late else _policy(policy)
-        self._scheduler = Scheduler(episode, _audience(self.audience), learner, separate)
-        self.ledger = self._scheduler.ledger
-        self._mirror: Mirror | None = None
-        self._run: Callable[[int, int], None] | None = None
+        self._users_are_separate = vars(type(policy)).get("per_user", False) and audience is None
+        self._learner: Any = held_back(_policy(policy), world) if world.is_late else _policy(policy)
+        self.ledger = Ledger(world, epochs_kept)
+        self._interruption = ""
+        self._machine: _Machine | None = None
+        self._make_scheduler()
         # A cascade of many hops may try every edge.
         edges = world.network.edges * (world.users if world.hops > 1 else 1)
         self._stride = max(1, PAIRS_PER_CALL // (world.users * world.ads + edges))
 
     def advance(self, epochs: int | None = None) -> None:
-        """Run that many more epochs, or all that are left."""
+        """Run that many more epochs, or all that are left. Agents who follow others halt it."""
         goal = self.world.epochs if epochs is None else self.epoch + epochs
         if goal > self.world.epochs:
             raise InputError(
@@ -60,26 +74,68 @@ class Simulation:
             )
         if self.epoch >= goal:
             return
-        run = self.prepare()  # Events write in place, so one mirror serves throughout.
+        self.check_unbroken()
+        machine = self.prepare()  # Events write in place, so one mirror serves throughout.
         try:
             while self.epoch < goal:
                 if touched := self.episode.apply_events(self.epoch + 1):
                     self.audience.refresh(touched)
                 last = min(goal, self.epoch + self._stride, self.episode.next_event - 1)
-                run(self.epoch + 1, last)
-                self.epoch = last
+                self.epoch = machine.run(self.epoch + 1, last)
+                if self.epoch < goal and self.audience.needs_python():
+                    break
+        except BaseException as error:
+            self.break_off(error)
+            raise
         finally:
-            if self._mirror:
-                self._mirror.write_back()
+            machine.mirror.write_back()
 
-    def prepare(self) -> Callable[[int, int], None]:
-        """The function that runs a span of epochs, compiled now if it has to be."""
-        if not (self._run and self._mirror and self._mirror.is_current()):
-            mirror = Mirror(self._scheduler)
-            run = mirror.method("run", 0, 0)
-            try_both_ways(self.policy, self.world, mirror.version)
-            self._mirror, self._run = mirror, run
-        return self._run
+    def step_users(self) -> None:
+        """Run the `step` of each agent in the audience, as machine code."""
+        machine = self.prepare()
+        try:
+            machine.step_users()
+        finally:
+            machine.mirror.write_back()
+
+    def rewire(self, network: Network) -> None:
+        """Go on with the same users on other edges. The policy is not told."""
+        was = self.world
+        features = Features(was.ad_features, was.user_features)
+        self.episode.network = network
+        self.episode.world = World(
+            network,
+            was.ads,
+            was.epochs,
+            was.schedule,
+            was.cascade,
+            was.feedback,
+            features,
+            was.history,
+        )
+        error = self.audience.valuation.error
+        self.audience.value_anew(self.episode)
+        self.audience.valuation.error = max(error, self.audience.valuation.error)
+        self._make_scheduler()
+
+    def break_off(self, cause: BaseException) -> None:
+        """Note that an epoch was left half done."""
+        self._interruption = self._interruption or type(cause).__name__
+
+    def check_unbroken(self) -> None:
+        if self._interruption:
+            raise RuntimeError(
+                f"a {self._interruption} left the epoch after {self.epoch} half done, so this "
+                "episode cannot go on; start it again with the same seed"
+            )
+
+    def prepare(self) -> "_Machine":
+        """The scheduler as machine code, compiled now if it has to be."""
+        if not (self._machine and self._machine.mirror.is_current()):
+            machine = _Machine(self._scheduler)
+            try_both_ways(self.policy, self.world, machine.version)
+            self._machine = machine
+        return self._machine
 
     def extra_measures(self) -> dict[str, float]:
         """The built-in measures that only some worlds have."""
@@ -89,7 +145,24 @@ class Simulation:
 
     def __getstate__(self) -> dict[str, Any]:
         # A mirror holds addresses, which mean nothing to a copy.
-        return {**vars(self), "_mirror": None, "_run": None}
+        return {**vars(self), "_machine": None}
+
+    def _make_scheduler(self) -> None:
+        self._scheduler = Scheduler(
+            self.episode, self.audience, self._learner, self.ledger, self._users_are_separate
+        )
+        self._machine = None
+
+
+class _Machine:
+    def __init__(self, scheduler: Scheduler) -> None:
+        self.mirror = Mirror(scheduler, (f"{PACKAGE}.environments.", f"{PACKAGE}.agents."))
+        self.run = self.mirror.method("run", 0, 0)
+        self.version = self.mirror.version
+
+    @cached_property
+    def step_users(self) -> Callable[[], None]:
+        return self.mirror.method("step_users")
 
 
 def _policy(policy: Learner) -> Any:
@@ -113,14 +186,3 @@ def _priority(policy: Any, user: int, epoch: int) -> float:
     if not isinstance(priority, int | float | np.number | np.bool_):
         raise PolicyError(f"priority() returned {priority!r:.60}; return a number")
     return float(priority)
-
-
-def _audience(audience: Audience) -> Any:
-    if is_compiled(type(audience)):
-        return audience
-    return Foreign(
-        appraise=(audience.appraise, tuple),
-        best_value=(audience.best_value, float),
-        rate=(audience.rate, float),
-        saw=(audience.saw, None),
-    )

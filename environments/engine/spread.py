@@ -11,8 +11,10 @@ from .links import links_for
 
 
 class Stage(Protocol):
-    def show(self, follower: int, ad: int, source: int, depth: int, key: int) -> bool:
-        """Give a cascaded view, and say whether it was clicked."""
+    def show(
+        self, follower: int, ad: int, source: int, depth: int, key: int, may_go_on: bool
+    ) -> tuple[bool, bool]:
+        """Give a cascaded view. Say whether it was clicked, and whether that click spreads."""
 
 
 @compiled
@@ -33,8 +35,9 @@ class Spread:
         while depth:
             for follower in self.links.reached(source, key):
                 if self.active[follower] & self.wave.is_new(follower):
-                    clicked = stage.show(follower, ad, source, depth, key)
-                    self.wave.saw(follower, clicked, depth)
+                    may_go_on = self.wave.may_go_on(follower, depth)
+                    clicked, spreads = stage.show(follower, ad, source, depth, key, may_go_on)
+                    self.wave.saw(follower, spreads, depth)
                     views += 1
                     clicks += clicked
             source, depth = self.wave.next_source()
@@ -60,10 +63,13 @@ class _Wave:
     def is_new(self, user: int) -> bool:
         return self.last_seen[user] != self.number
 
-    def saw(self, user: int, clicked: bool, depth: int) -> None:
+    def may_go_on(self, user: int, depth: int) -> bool:
+        return (depth < self.hops) & (self.follower_counts[user] > 0)
+
+    def saw(self, user: int, spreads: bool, depth: int) -> None:
         self.last_seen[user] = self.number
         self.queue[self.end, 0], self.queue[self.end, 1] = user, depth + 1
-        self.end += np.uint64(clicked & (depth < self.hops) & (self.follower_counts[user] > 0))
+        self.end += np.uint64(spreads)
 
     def next_source(self) -> tuple[int, int]:
         """A user who clicked, and the depth of their followers' views: 0 if nobody is left."""
@@ -84,7 +90,10 @@ class _OneHop:
     def is_new(self, user: int) -> bool:
         return True
 
-    def saw(self, user: int, clicked: bool, depth: int) -> None:
+    def may_go_on(self, user: int, depth: int) -> bool:
+        return False
+
+    def saw(self, user: int, spreads: bool, depth: int) -> None:
         pass
 
     def next_source(self) -> tuple[int, int]:

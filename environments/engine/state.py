@@ -36,7 +36,7 @@ class State:
 
     @cached_property
     def world(self) -> World:
-        return self._simulation.world.private()
+        return self._simulation.episode.world.private()
 
     @cached_property
     def policy(self) -> Any:

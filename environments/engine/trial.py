@@ -1,5 +1,6 @@
 """A short run of a user's compiled policy both ways, for differences that no check can see."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,19 @@ def try_both_ways(policy: Any, world: World, version: str) -> None:
     bids = world.schedule.budget is not None and has_priority(policy)
     # A pass on a world too small for a whole trial does not count for a larger one.
     key = version, users, epochs, world.ads, world.feedback.exists
+
+    def trial() -> None:
+        if _needs_trial(policy):
+            _run(Twins(policy), world, users, epochs, bids)
+
+    judge_once(key, trial)
+
+
+def judge_once(key: Any, trial: Callable[[], None]) -> None:
+    """Raise what the first trial under this key raised, if it was a `PolicyError`."""
     if key not in _VERDICTS:
         try:
-            if _needs_trial(policy):
-                _run(Twins(policy), world, users, epochs, bids)
+            trial()
             _VERDICTS[key] = ""
         except PolicyError as error:
             _VERDICTS[key] = str(error)

@@ -9,7 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from ..native import Mirror, attributes, is_compiled, is_usable, place_of
+from ..native import (
+    Callback,
+    Many,
+    Mirror,
+    Visible,
+    attributes,
+    is_compiled,
+    is_usable,
+    place_of,
+)
 from ..support.errors import PolicyError
 
 # Longer arrays are cut short. The copies must agree from any state, so a part serves as well.
@@ -20,9 +29,13 @@ NUDGES = 6
 
 
 class Twins:
-    """Makes each call on both copies, from the same state. The object itself is left alone."""
+    """Makes each call on both copies, from the same state. The object itself is left alone.
 
-    def __init__(self, target: Any) -> None:
+    An error names the method of `subject`, where the target only passes calls on to that.
+    """
+
+    def __init__(self, target: Any, subject: Any = None) -> None:
+        self._subject = target if subject is None else subject
         self._plain, self._native = _Copy(target), _Copy(target)
         self._state = self._native.state()
         self._mirror = Mirror(self._native.target)
@@ -43,7 +56,7 @@ class Twins:
         # A last bit can decide a tie. Then the copies agree once the tie is broken.
         nudged = (self._nudged(before) for _ in range(NUDGES))
         if difference and all(self._compare(state, name, args)[1] != "" for state in nudged):
-            target = self._plain.target
+            target = self._subject
             raise PolicyError(
                 f"{type(target).__name__}.{name}({', '.join(map(str, args))}) {difference}"
                 f"{_place(getattr(target, name))}; rewrite that step, or drop @compiled"
@@ -94,7 +107,7 @@ class _Copy:
             f"{path}.{name}": (vars(owner), name, value)
             for path, owner in objects_in(self.target).items()
             for name, value in vars(owner).items()
-            if is_usable(value) and not is_compiled(type(value)) and not callable(value)
+            if is_usable(value) and not (_is_object(value) or isinstance(value, Many | Callback))
             if not isinstance(value, np.ndarray) or value.flags.writeable
         }
 
@@ -123,10 +136,18 @@ def objects_in(target: Any) -> dict[str, Any]:
     pending = list(found.values())
     for path, owner in pending:
         for name, value in attributes(owner).items():
-            if is_compiled(type(value)) and id(value) not in found:
-                found[id(value)] = f"{path}.{name}", value
-                pending.append(found[id(value)])
+            parts = {f"{path}.{name}": value}
+            if isinstance(value, Many) and value.is_usable:
+                parts = {f"{path}.{name}[{at}]": part for at, part in enumerate(value)}
+            for place, part in parts.items():
+                if _is_object(part) and id(part) not in found:
+                    found[id(part)] = place, part
+                    pending.append(found[id(part)])
     return dict(found.values())
+
+
+def _is_object(value: Any) -> bool:
+    return is_compiled(type(value)) or isinstance(value, Visible)
 
 
 def _copy(target: Any) -> Any:
@@ -136,12 +157,18 @@ def _copy(target: Any) -> Any:
     for original in originals:
         for name, value in attributes(original).items():
             if id(value) not in copies and is_usable(value):
-                copies[id(value)] = _cut(value) if isinstance(value, np.ndarray) else _clone(value)
+                copies[id(value)] = _clone(value, copies)
             vars(copies[id(original)])[name] = copies.get(id(value), value)
     return copies[id(target)]
 
 
-def _clone(value: Any) -> Any:
+def _clone(value: Any, copies: dict[int, Any]) -> Any:
+    if isinstance(value, np.ndarray):
+        return _cut(value)
+    if isinstance(value, Many):
+        return Many(copies.get(id(member)) for member in value)
+    if isinstance(value, Callback):  # A call would reach the real object behind it.
+        return Callback(lambda *args: None, value.returns)
     return copy.deepcopy(value) if isinstance(value, np.random.Generator) else value
 
 

@@ -20,6 +20,8 @@ class Valuation:
 
     Attributes
     ----------
+    passing
+        By user and ad: the chance that a view is clicked and passed on. By default, the rate.
     gain
         By `row` and ad: the clicks that one click brings, its own included.
     best
@@ -28,8 +30,16 @@ class Valuation:
         The standard errors of `best`, summed, as a share of its sum. The most of any revaluation.
     """
 
-    def __init__(self, world: World, rates: np.ndarray, active: np.ndarray, key: int) -> None:
+    def __init__(
+        self,
+        world: World,
+        rates: np.ndarray,
+        active: np.ndarray,
+        key: int,
+        passing: np.ndarray | None = None,
+    ) -> None:
         self.world, self.rates, self.active = world, rates, active
+        self.passing = rates if passing is None else passing
         self.chances = world.network.once(edge_chances, world.cascade.chance)
         self.row = world.network.once(followed_rows)
         self.gain = np.ones((int(self.row.max()) + 1, world.ads))
@@ -37,9 +47,8 @@ class Valuation:
         self.best_ad = np.zeros(world.users, np.int32)
         self.every_ad = np.arange(world.ads)
         self.error = 0.0
-        self.deep = (
-            DeepGains(world, rates, active, key, self.row, self.gain) if world.hops > 1 else None
-        )
+        parts = world, rates, self.passing, active, key, self.row, self.gain
+        self.deep = DeepGains(*parts) if world.hops > 1 else None
         self._add_deep: Any = None
 
     def refresh(self, touched: list[Touched]) -> None:
@@ -50,9 +59,9 @@ class Valuation:
     def revalue(self, users: np.ndarray, ads: np.ndarray) -> None:
         """Bring `gain` and `best` up to date for these numbers. Many hops need every ad."""
         links = self.world.offsets, self.world.followers, self.chances
-        _first_hop(users, ads, *links, self.rates, self.active, self.row, self.gain)
+        first_hop(users, ads, *links, self.rates, self.active, self.row, self.gain)
         errors = self._add_deep_gains(self.deep, users) if self.deep else 0.0
-        _best_values(users, ads, self.rates, self.row, self.gain, self.best, self.best_ad)
+        best_values(users, ads, self.rates, self.row, self.gain, self.best, self.best_ad)
         if self.deep and errors:
             self.error = max(self.error, self.deep.errors.sum() / self.best.sum())
 
@@ -66,18 +75,6 @@ class Valuation:
     def values_of(self, user: int) -> np.ndarray:
         return self.rates[user] * self.gain[self.row[user]]
 
-    def downstream(self, user: int) -> list[int]:
-        """The users whose rates count in the gain of this one."""
-        seen, level = {user}, [user]
-        for _ in range(self.world.hops):
-            heard = {
-                f for source in level for f in self.world.network.followers_of(source).tolist()
-            }
-            if not (level := [follower for follower in heard - seen if self.active[follower]]):
-                break
-            seen.update(level)
-        return sorted(seen - {user})
-
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_add_deep": None}  # It holds addresses.
 
@@ -89,7 +86,7 @@ def followed_rows(network: Network) -> np.ndarray:
 
 
 @kernel(forceinline=False)
-def _first_hop(
+def first_hop(
     users: np.ndarray,
     ads: np.ndarray,
     offsets: np.ndarray,
@@ -118,7 +115,7 @@ def _first_hop(
 
 
 @kernel(forceinline=False)
-def _best_values(
+def best_values(
     users: np.ndarray,
     ads: np.ndarray,
     rates: np.ndarray,
@@ -143,10 +140,11 @@ def upstream(world: World, users: np.ndarray) -> np.ndarray:
     """The numbers of the users in a mask, and of those whose cascades can reach one of them."""
     if users.all():
         return np.arange(world.users)
-    return _upstream(users.copy(), *world.network.once(_followed_lists), world.hops)
+    return _upstream(users.copy(), *world.network.once(followed_lists), world.hops)
 
 
-def _followed_lists(network: Network) -> tuple[np.ndarray, np.ndarray]:
+def followed_lists(network: Network) -> tuple[np.ndarray, np.ndarray]:
+    """Whom each user follows, in the form of a network's `offsets` and `followers`."""
     followed = network.adjacency.T.tocsr()
     return followed.indptr.astype(np.int64), followed.indices.astype(np.int32)
 

@@ -63,7 +63,7 @@ def _steps(episode: Episode) -> tuple[float, float]:
     valuation = float(counts[world.followers].sum()) * (1 + world.ads // 4)
     if not counts.any():
         return valuation, 0.0
-    far = FarClicks(world, episode.rates, episode.active, episode.keys.values)
+    far = FarClicks(world, episode.rates, episode.rates, episode.active, episode.keys.values)
     rehearse, found, taken = Mirror(far).method("rehearse", 0, 0), [], 0
     # The start of an edge drawn at random is a user drawn in proportion to their followers.
     edges = np.random.default_rng(0).integers(counts.sum(), size=REHEARSALS)

@@ -3,22 +3,27 @@
 from .argmax import LANES, aligned_zeros, top_two
 from .coins import COINS, toss_coins
 from .decorators import compiled, is_compiled, kernel
-from .foreign import Foreign
+from .foreign import Callback, Foreign
 from .generators import numbas_generators
-from .layout import attributes, is_usable
+from .layout import Visible, attributes, is_usable
+from .many import Many
 from .mirror import Mirror
 from .places import place_of
-from .primitives import lowest_bit, whole_number, wide_product
+from .primitives import fill_row, lowest_bit, whole_number, wide_product
 from .scores import score_row
 
 __all__ = [
     "COINS",
     "LANES",
+    "Callback",
     "Foreign",
+    "Many",
     "Mirror",
+    "Visible",
     "aligned_zeros",
     "attributes",
     "compiled",
+    "fill_row",
     "is_compiled",
     "is_usable",
     "kernel",

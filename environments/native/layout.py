@@ -1,17 +1,36 @@
 """Which attributes of an object compiled code can use."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from ..support.origins import is_ours
 from .decorators import is_compiled
 from .foreign import Callback
+from .many import Many
 from .reach import class_members
 
 _DTYPES = {np.dtype(code) for code in "?bhilqBHILQfd"}
 ARRAY, NUMBER, OBJECT, RANDOM, CALLBACK = "array", "number", "object", "random", "callback"
-_OTHER_ROLES = ((float, NUMBER), (np.random.Generator, RANDOM), (Callback, CALLBACK))
+MANY = "many"
+
+
+class Visible:
+    """Compiled code can use the data of any subclass, though none of a user's methods.
+
+    Python may assign to it between any two calls. `changing` names the attributes that the package
+    assigns to, and reads in compiled code.
+    """
+
+    changing: ClassVar[tuple[str, ...]] = ()
+
+
+_OTHER_ROLES = (
+    (float, NUMBER),
+    (np.random.Generator, RANDOM),
+    (Callback, CALLBACK),
+    (Visible, OBJECT),
+)
 
 
 def attributes(target: Any) -> dict[str, Any]:
@@ -40,6 +59,8 @@ def role_of(value: Any) -> str | None:
         return NUMBER if -(2**63) <= value < 2**63 else None
     if is_compiled(cls):
         return OBJECT
+    if cls is Many:
+        return MANY if value.is_usable else None
     if isinstance(value, np.generic):
         return NUMBER if value.dtype in _DTYPES else None
     for kind, role in _OTHER_ROLES:

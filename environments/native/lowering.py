@@ -30,6 +30,7 @@ from numba.np.arrayobj import populate_array
 from ..support.origins import is_ours
 from .arithmetic import Arithmetic, Number
 from .foreign import CallbackType
+from .many import ManyType
 from .pipeline import caller_is_checked
 from .plain_types import NUMBER
 from .translation import Translation
@@ -69,9 +70,9 @@ class ObjectType(types.Type):
             function = getattr(member, accessor) if isinstance(member, property) else member
             method = Translation(checked).of(function)
             if name in self.fields or not is_jitted(method):
+                way = getattr(self.cls, "_compiled_code_uses", _USABLE)
                 raise errors.TypingError(
-                    f"compiled code cannot use {self.cls.__name__}.{name}: set it in start(), to a "
-                    "number, a C-contiguous NumPy array of numbers, or the random generator"
+                    f"compiled code cannot use {self.cls.__name__}.{name}: {way}"
                 )
             self._methods[key] = method
             _lower_method(name)
@@ -109,6 +110,9 @@ class ObjectType(types.Type):
 
 
 register_model(ObjectType)(models.OpaqueModel)
+_USABLE = (
+    "set it in start(), to a number, a C-contiguous NumPy array of numbers, or the random generator"
+)
 _REPLACES_AN_ARRAY = "compiled code cannot replace an array; write self.{}[:] = ..."
 _GETS_A_FRACTION = "self.{} starts whole and gets a fraction; start it as 0.0"
 
@@ -174,7 +178,7 @@ def _get(context: Any, builder: Any, owner: ObjectType, table: Any, name: str) -
     if name not in owner.fields:
         return _call(context, builder, owner.compile(name, ()), [table])
     kind, at = owner.fields[name]
-    if isinstance(kind, ObjectType | CallbackType):
+    if isinstance(kind, ObjectType | CallbackType | ManyType):
         return _fixed(builder, table, at, cgutils.voidptr_t)
     if isinstance(kind, types.Array):
         array = context.make_array(kind)(context, builder)

@@ -9,6 +9,7 @@ from numba import types
 from numba.extending import intrinsic, overload
 
 from ..support.errors import PolicyError
+from .plain_types import unless_none
 
 _WHOLE = (int, np.integer, np.bool_)
 
@@ -32,6 +33,30 @@ def _whole_number(choice: Any) -> Any:
 
     message = f"choose() returns {choice}; return an ad's number on every path"
     return refuse
+
+
+def fill_row(table: np.ndarray, row: int, values: Any) -> bool:
+    """`table[row] = values`, if there is one number for each column. Says whether there was."""
+    try:
+        table[row] = values
+        return len(values) == table.shape[1]
+    except (TypeError, ValueError):
+        return False
+
+
+@overload(fill_row, jit_options={"forceinline": True, "boundscheck": False}, strict=False)
+def _fill_row(table: Any, row: Any, values: Any) -> Any:
+    def fill(table: np.ndarray, row: int, values: Any) -> bool:
+        cells = table[row]
+        if len(values) != len(cells):
+            return False
+        for column in range(len(cells)):  # Numba's own assignment is several times slower.
+            cells[column] = values[column]
+        return True
+
+    values = unless_none(values)
+    is_flat = isinstance(values, types.Sequence) or getattr(values, "ndim", 0) == 1
+    return fill if is_flat else lambda table, row, values: False
 
 
 @intrinsic

@@ -9,7 +9,7 @@ from numba.extending import is_jitted
 
 from ..support.anatomy import globals_in, names_in
 from ..support.fingerprint import fingerprint
-from ..support.origins import is_library, is_ours
+from ..support.origins import is_library, is_ours, is_users
 from .places import place_of
 
 # Python calls these. What they read may change with each episode, and is no reason to compile
@@ -23,17 +23,23 @@ def class_members(cls: type) -> dict[str, Any]:
 
 
 class Reach:
-    """What compiled code can get to from the method `entry`, among objects of these classes."""
+    """What compiled code can get to from the methods `entries`, among objects of these classes.
 
-    def __init__(self, classes: list[type], entry: str) -> None:
+    Attributes
+    ----------
+    names
+        All the methods and attributes that the user's part of it may use.
+    """
+
+    def __init__(self, classes: list[type], entries: list[str]) -> None:
         self._watched: list[tuple[Any, str, Any]] = []
         self._arrays: list[tuple[np.ndarray, bytes]] = []
         self._functions: dict[FunctionType, None] = {}
-        self._names = {entry}
-        members = [class_members(cls) for cls in classes]
+        self.names = set(entries)
+        members = [_users_members(cls) for cls in classes]
         for cls, named in zip(classes, members, strict=True):
             self._watched += [(vars(base), *item) for base in cls.__mro__ for item in _own(base)]
-            self._names |= {name for name in named if name[:2] != "__"} - _CALLED_BY_PYTHON
+            self.names |= {name for name in named if name[:2] != "__"} - _CALLED_BY_PYTHON
         known = -1
         while known < (known := len(self._functions)):
             methods = [self._methods(named) for named in members]
@@ -41,7 +47,8 @@ class Reach:
         places = [
             _place(function.__code__) for function in self._functions if not is_ours(function)
         ]
-        self.version = fingerprint(methods, places) if classes else ""
+        bases = [[base for base in cls.__mro__ if not is_users(base)] for cls in classes]
+        self.version = fingerprint(methods, places, bases) if classes else ""
 
     def is_current(self) -> bool:
         """False once a global or a member of a class has changed."""
@@ -50,7 +57,7 @@ class Reach:
 
     def _methods(self, members: dict[str, Any]) -> list[Any]:
         methods = []
-        for name in sorted(self._names & members.keys()):
+        for name in sorted(self.names & members.keys()):
             if isinstance(member := members[name], _DESCRIPTORS):
                 functions = _functions_of(member)
                 # A class method reads its class's data as constants.
@@ -69,7 +76,7 @@ class Reach:
             self._functions[value] = None
             if not (is_ours(value) or is_library(value)):
                 names = _names(value)
-                self._names.update(names)
+                self.names.update(names)
                 self._visit_members(value.__globals__, globals_in(value.__code__), names)
                 for cell in value.__closure__ or ():
                     self._visit(cell.cell_contents, names)
@@ -83,7 +90,13 @@ class Reach:
 
 
 def _own(cls: type) -> Iterator[tuple[str, Any]]:
-    return iter(() if cls is object or is_ours(cls) else vars(cls).items())
+    return iter(vars(cls).items() if is_users(cls) else ())
+
+
+def _users_members(cls: type) -> dict[str, Any]:
+    """What other bases give it goes by their versions."""
+    names = {name for base in cls.__mro__ for name, _ in _own(base)}
+    return {name: member for name, member in class_members(cls).items() if name in names}
 
 
 def _functions_of(member: Any) -> list[Any]:

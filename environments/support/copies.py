@@ -4,6 +4,8 @@ import io
 import pickle
 import random
 from collections import OrderedDict
+from collections.abc import Iterable, Sequence
+from itertools import compress
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
@@ -12,6 +14,7 @@ import numpy as np
 
 from .anatomy import GLOBAL_GENERATORS, Anatomist, is_jitted
 from .fingerprint import fingerprint
+from .usercode import is_from_file
 
 T = TypeVar("T")
 
@@ -29,6 +32,14 @@ def fresh(thing: T, key: int, with_code: bool = True, generators: list[Any] | No
     """
     copier = _Copier(() if with_code else _CODE, key)
     return copier.copy(thing, bytearray, [] if generators is None else generators)
+
+
+def with_files_copied(parts: Sequence[tuple[Iterable[Any], Any]], key: int) -> list[Any]:
+    """Each part comes after its code. Those with code from a file are copied, all together."""
+    is_copied = [any(map(is_from_file, code)) for code, _ in parts]
+    things = [thing for _, thing in parts]
+    copies = iter(fresh(list(compress(things, is_copied)), key))
+    return [next(copies) if copy else thing for thing, copy in zip(things, is_copied, strict=True)]
 
 
 def read_only_copy(thing: T, shared: tuple[type, ...] = (), is_changing: bool = False) -> T:

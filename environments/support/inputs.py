@@ -60,9 +60,11 @@ class Inputs:
                 self.path(file)
         self.reads = reads | self.reads
 
-    def have_changed(self) -> bool:
+    def changed(self) -> list[str]:
         """A file that is gone is no change, as nothing could be read in its place."""
-        return any(state_of(path) not in (state, MISSING) for path, state in self.reads.items())
+        return [
+            path for path, state in self.reads.items() if state_of(path) not in (state, MISSING)
+        ]
 
     @property
     def hashes(self) -> dict[str, str]:
