@@ -1,7 +1,8 @@
 """Mesa: the user agents and the model."""
 
-from .audience import Impression
+from ..environments.native import compiled
+from .log import Impression
 from .model import AdNetworkModel
 from .user import User
 
-__all__ = ["AdNetworkModel", "Impression", "User"]
+__all__ = ["AdNetworkModel", "Impression", "User", "compiled"]

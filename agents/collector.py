@@ -1,43 +1,103 @@
 """The model's data collector."""
 
+import copy
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import mesa
+import numpy as np
 import pandas as pd
 
-from ..environments.engine.measures import CURVES
+from ..environments import InputError
+from ..environments.engine.measures import CURVES, MEASURES
 
 COLLECTED = (*(measure.name for measure in CURVES), "cascade_clicks")
 
 
 class Collector(mesa.DataCollector):
-    """Has a row for the start and one for each epoch, and gives `batch_run` the last of them.
+    """Has one row for each step, however often it is asked to collect.
 
-    After n steps, `batch_run` in Mesa 3.3 takes the nth row for the last, and would report the
-    totals of an epoch before the end. There the starting row is kept out of its sight.
+    The model's own `totals` bypass Mesa's reporters, which would take longer than a small epoch.
     """
 
-    def __init__(self) -> None:
-        super().__init__({name: name for name in COLLECTED})
-        self._start: dict[str, list[Any]] = {}
+    def __init__(
+        self, model_reporters: Mapping[str, Any] | None, agent_reporters: Mapping[str, Any] | None
+    ) -> None:
+        super().__init__(model_reporters, agent_reporters)
+        self.totals = [name for name in COLLECTED if name not in self.model_reporters]
+        self.model_vars: dict[str, list[Any]] = {name: [] for name in COLLECTED} | self.model_vars
+        self._last_step = None
 
-    def collect(self, model: mesa.Model) -> None:
+    @property
+    def is_bare(self) -> bool:
+        return not (self.model_reporters or self.agent_reporters or self.agenttype_reporters)
+
+    def add_rows(self, first_step: int, totals: np.ndarray) -> None:
+        """Give a bare collector the ledger's totals after several steps."""
+        for measure, column in zip(MEASURES.values(), totals.T, strict=True):
+            if measure.name in self.totals:
+                kind = int if measure.is_count else float
+                self.model_vars[measure.name] += column.astype(kind).tolist()
+        steps = range(first_step, first_step + len(totals))
+        getattr(self, "_collection_steps", []).extend(map(float, steps))
+
+    def collect(self, model: Any) -> None:
+        if self._last_step == model.steps:
+            for column in (*self.model_vars.values(), getattr(self, "_collection_steps", [])):
+                del column[-1:]
+        self._last_step = model.steps
         super().collect(model)
-        if model.steps == 0 and not hasattr(self, "_collection_steps"):
-            self._start = {name: [values.pop()] for name, values in self.model_vars.items()}
-
-    def add_to_last_row(self, numbers: dict[str, float]) -> None:
-        """Measures name their columns as they go, and have NaN wherever they gave none."""
-        rows = len(self.model_vars[COLLECTED[0]])
-        for name, value in numbers.items():
-            column = self.model_vars.setdefault(name, [])
-            column += [math.nan] * (rows - 1 - len(column)) + [value]
-        for column in self.model_vars.values():
-            column += [math.nan] * (rows - len(column))
+        for name in self.totals:
+            self.model_vars[name].append(getattr(model, name))
+        add_measures(self, model)
 
     def get_model_vars_dataframe(self) -> pd.DataFrame:
-        if not self._start:
-            return super().get_model_vars_dataframe()
-        rows = self.model_vars.items()
-        return pd.DataFrame({name: self._start.get(name, [math.nan]) + rest for name, rest in rows})
+        return pd.DataFrame(self.model_vars)
+
+    def _new_agent_reporter(self, name: str, reporter: Any) -> None:
+        super()._new_agent_reporter(name, reporter)
+        self.agent_reporters[name] = _Copying(reporter, self.agent_reporters[name])
+
+
+class _Copying:
+    """An agent reporter that copies arrays and lists, which the agent may go on to change.
+
+    Mesa 3.3 would keep the thing itself, and would report None for a mistyped attribute.
+    """
+
+    def __init__(self, given: Any, report: Any) -> None:
+        self.report = given if isinstance(given, str) else report
+
+    def __call__(self, agent: mesa.Agent) -> Any:
+        if not isinstance(self.report, str):
+            value = self.report(agent)
+        elif hasattr(agent, self.report):
+            value = getattr(agent, self.report)
+        elif any(hasattr(other, self.report) for other in _one_of_each_class(agent.model)):
+            return None
+        else:
+            raise InputError(f"agent_reporters: no agent has {self.report!r}; set it in __init__")
+        is_mutable = hasattr(value, "__len__") and not isinstance(value, str | mesa.agent.AgentSet)
+        return copy.copy(value) if is_mutable else value
+
+
+def _one_of_each_class(model: mesa.Model) -> list[mesa.Agent]:
+    return [next(iter(agents)) for agents in model.agents_by_type.values() if agents]
+
+
+def rows_in(collector: mesa.DataCollector) -> int:
+    columns = (*collector.model_vars.values(), collector._agent_records)
+    return max(map(len, (*columns, collector._agenttype_records)))
+
+
+def add_measures(collector: mesa.DataCollector, model: Any) -> None:
+    """Complete the last row. Measures name their columns as they go, and have NaN elsewhere."""
+    if not model._probes:
+        return
+    rows = rows_in(collector)
+    for name, value in (model.measure() if model.epoch else {}).items():
+        column = collector.model_vars.setdefault(name, [])
+        column += [math.nan] * (rows - 1 - len(column)) + [value]
+    for column in collector.model_vars.values():
+        column += [math.nan] * (rows - len(column))

@@ -2,34 +2,43 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Mapping
 from typing import Any, Self
 
 import mesa
 import numpy as np
 import pandas as pd
-from mesa.discrete_space import Network as NetworkSpace
 
-from ..environments import InputError, Setting, Simulation
+from ..environments import Episode, InputError, Network, Setting, Simulation
+from ..environments.engine.ledger import Ledger
 from ..environments.engine.measures import MEASURES
 from ..environments.engine.probes import free_name, probes_of
+from ..environments.native import Many, Visible
 from ..environments.private_network import PrivateNetwork
 from ..environments.randomness import Keys
-from ..environments.support.copies import fresh
+from ..environments.support import readonly
+from ..environments.support.copies import with_files_copied
 from ..environments.support.inputs import Inputs
 from ..environments.support.memory import agent_bytes
-from ..environments.support.usercode import check_arguments, is_from_file
+from ..policies import Policy
 from ..policies.recipe import PolicyRecipe
-from .audience import Impression, audience_for, overrides, sets_own_rates
+from .arguments import setting_of
+from .batch import batch_of
 from .collector import Collector
+from .conductor import Conductor
+from .grid import Grid
+from .log import Impression
+from .population import Population
+from .refusals import fixed, read_only
+from .roles import VALUE_HOOKS, Cast
+from .stepping import SteppedModel
 from .user import User
 
-# Newer versions of Mesa lay the graph out unless told not to, which takes minutes on a large one.
-_NO_LAYOUT = {"layout": None} if "layout" in inspect.signature(NetworkSpace).parameters else {}
+DEFAULT_EPOCHS = 1000
+_NEW_MODEL = "build a new model for another one"
 
 
-class AdNetworkModel(mesa.Model):
+class AdNetworkModel(SteppedModel, Visible):
     """Users on a follower network, shown ads by a policy.
 
     Parameters
@@ -45,6 +54,10 @@ class AdNetworkModel(mesa.Model):
         The model runs this episode of a scenario with this seed. Without one, a seed is drawn.
     user_class, user_params
         A subclass of `User`, and the arguments that follow the model in its constructor.
+    influencer_class, influencer_params
+        The same for the influencers, who are otherwise like the rest.
+    model_reporters, agent_reporters
+        As for Mesa's `DataCollector`. `datacollector` gets them at the start and after each step.
     measures
         Functions of the state, as in a scenario. `datacollector` gets their numbers at each step.
     record
@@ -53,9 +66,8 @@ class AdNetworkModel(mesa.Model):
         Whether `datacollector` gets a row after each step.
     setting
         A ready `Setting`, in place of all that describes the world.
-    **tables
-        Any other key of a scenario's world: `network`, `clicks`, `features`, `cascade`, `schedule`,
-        `feedback` or `events`.
+    **kwargs
+        Any other key of a scenario's world, such as `clicks` or `events`. `seed` stands for `rng`.
 
     Examples
     --------
@@ -65,13 +77,25 @@ class AdNetworkModel(mesa.Model):
     550
     """
 
-    _last_id = 0
+    policy: Policy = fixed(f"{_NEW_MODEL}, or write a policy that switches")
+    setting: Setting = fixed(_NEW_MODEL)
+    episode: Episode = fixed(_NEW_MODEL)
+    simulation: Simulation = fixed(_NEW_MODEL)
+    ledger: Ledger = fixed(_NEW_MODEL)
+    ads: tuple[str, ...] = fixed("it holds the ads' names; change their rates with events")
+    network: Network = fixed("call follow() or unfollow() on a user")
+    users: Many[User] = fixed("call remove() on a user")
+    _grid: Grid | None = None
+    changing = ("_rates",)
+    _compiled_code_uses = (
+        "it has the model's numbers, arrays and rng, and lists of users if all have one class"
+    )
 
     def __init__(
         self,
         followers: int | None = None,
         ads: int | None = None,
-        epochs: int = 1000,
+        epochs: int = DEFAULT_EPOCHS,
         policy: Any = "ucb-uw",
         rng: int | str | np.random.Generator | None = None,
         *,
@@ -81,71 +105,54 @@ class AdNetworkModel(mesa.Model):
         episode: int = 0,
         user_class: type[User] | str = User,
         user_params: Mapping[str, Any] | None = None,
+        influencer_class: type[User] | str | None = None,
+        influencer_params: Mapping[str, Any] | None = None,
+        model_reporters: Mapping[str, Any] | None = None,
+        agent_reporters: Mapping[str, Any] | None = None,
         measures: Any = (),
         record: bool = False,
         collect: bool = True,
         setting: Setting | None = None,
-        **tables: Any,
+        **kwargs: Any,  # SolaraViz knows no other name for them.
     ) -> None:
-        recipe = PolicyRecipe.of(policy)
         inputs = Inputs()
-        agent_class = check_user_class(inputs.code(user_class), user_params or {})
-        probes = probes_of(measures, inputs)
-        is_new = setting is None
-        if setting is None:
-            keys = {
-                "followers": followers,
-                "graph": graph,
-                "edges": edges,
-                "influencers": influencers,
-            }
-            if network := {key: value for key, value in keys.items() if value is not None}:
-                if "network" in tables:
-                    raise InputError(f"give network or {next(iter(network))}, not both")
-                tables["network"] = network
-            if "seed" in tables:
-                raise InputError("the model takes its seed as rng; write rng=...")
-            setting = Setting.of(seed=_as_seed(rng), ads=ads, epochs=epochs, **tables)
-        # Like a study, it runs fresh copies of what came from files. Objects stay the user's own.
-        parts: list[tuple[Any, Any]] = [(recipe.kind, recipe), (agent_class, agent_class)]
-        parts += [(probe.function, probe) for probe in probes]
-        key = Keys.of(setting.seed, episode).policy
-        copies = iter(fresh([part for code, part in parts if is_from_file(code)], key))
-        recipe, agent_class, *self._probes = (
-            next(copies) if is_from_file(code) else part for code, part in parts
+        recipe, probes = PolicyRecipe.of(policy, inputs), probes_of(measures, inputs)
+        cast = Cast.of(
+            inputs.code(user_class), user_params, inputs.code(influencer_class), influencer_params
         )
-        self.policy = recipe.make()
-        extra = agent_bytes(*setting.network.size())
-        needed = setting.memory(self.policy.pair_bytes) + extra
-        setting.check_memory(needed)
-        setting.check_names()
+        is_new, scenario = setting is None, kwargs.pop("scenario", None)
+        setting = setting_of(
+            setting,
+            scenario,
+            followers=followers,
+            graph=graph,
+            edges=edges,
+            influencers=influencers,
+            ads=ads,
+            epochs=None if epochs == DEFAULT_EPOCHS else epochs,
+            rng=rng,
+            **kwargs,
+        )
+        # Like a study, it runs fresh copies of what came from files. Objects stay the user's own.
+        parts: list[Any] = [([recipe.kind], recipe), *(([role.cls], role) for role in cast)]
+        parts += [([probe.function], probe) for probe in probes]
+        key = Keys.of(setting.seed, episode).policy
+        recipe, others, stars, *self._probes = with_files_copied(parts, key)
+        self._draw(setting, episode, recipe)
         if is_new:
-            setting.check_valuation(1, sets_own_rates(agent_class))
-
-        self.episode = setting.episode(episode)
-        if objection := self.policy.objection(self.episode.world):
-            raise InputError(f"{recipe.label} cannot apply: {objection}")
-        if more := self.policy.extra_bytes(self.episode.world):
-            setting.check_memory(needed + more)
-        super().__init__(rng=self.episode.keys.agents)
-        self.setting = setting
-        self.network = PrivateNetwork.of(self.episode.network)
-        self.ads = self.episode.ad_names
-        self.epoch = 0
+            setting.check_valuation(1, cast.overrides(*VALUE_HOOKS))
+        super().__init__(self.episode.keys.agents, collect, batch_of(self, setting.epochs))
+        if scenario is not None:  # Newer versions of SolaraViz pass one of Mesa's.
+            self.scenario = scenario
         self.log: list[Impression] | None = [] if record else None
-        self.grid = NetworkSpace(self.network.to_networkx(), random=self.random, **_NO_LAYOUT)
-        self.users: list[User] = []
-        for _ in range(self.network.users):
-            agent_class(self, **user_params or {})
-        if len(self.users) != self.network.users:
-            raise InputError(f"{agent_class.__name__}.__init__ must call super().__init__(model)")
-        self._users_step = overrides(agent_class, "step")
+        self._populate(Cast(others, stars))
+        self._is_built = True
 
-        self.simulation = Simulation(self.episode, self.policy, audience_for(self, agent_class))
-        self.ledger = self.simulation.ledger
-        self.datacollector = Collector()
-        self._collects = collect
-        self._collect()
+        self.datacollector = Collector(model_reporters, agent_reporters)
+        # Reporters may need what a subclass has yet to set. Then the first step collects.
+        is_complete = type(self).__init__ is AdNetworkModel.__init__
+        if self._collects and (is_complete or not (model_reporters or agent_reporters)):
+            self._collect()
 
     @classmethod
     def from_scenario(
@@ -159,34 +166,60 @@ class AdNetworkModel(mesa.Model):
         """An episode of a `Scenario`, with the numbers that a study of it gets.
 
         `policy` is a label and `at` gives values of swept keys; both default to the first.
-        `options` go to the constructor.
+        `options` go to the constructor: that of the scenario's model, unless this is a subclass.
         """
         if not hasattr(scenario, "cell"):
             raise InputError(f"pass Scenario.load({scenario!r}), not its name")
-        cell = scenario.cell(policy, at)
-        arguments = cell.model_arguments()
-        if not is_from_file(cell.policy.kind):  # A policy object may hold a generator.
-            key = Keys.of(cell.point.setting.seed, episode).policy
-            arguments["policy"] = fresh(cell.policy, key, with_code=False)
-        return cls(episode=episode, **arguments | options)
+        return scenario.cell(policy, at).replay(
+            episode, None if cls is AdNetworkModel else cls, **options
+        )
 
     def step(self) -> None:
         """Run one epoch. At the horizon the model stops running, and further steps do nothing."""
-        if self.epoch == self.setting.epochs:
+        if self.is_over:
             return
-        self.epoch += 1
-        if self._users_step:
-            self.agents.do("step")
-        self.simulation.advance(1)
-        self._collect()
-        if self.epoch == self.setting.epochs:
+        has_own_order = type(self).step_agents is not AdNetworkModel.step_agents
+        if skipped := self._conductor.run(self._steps_wanted, has_own_order) - 1:
+            self._count_steps(self._conductor.totals_before(skipped))
+        if self.is_over:
             self.running = False
 
+    def step_agents(self) -> None:
+        """Step the users and then any other agents. Override it for another order."""
+        self._conductor.step_agents()
+
+    def prepare(self) -> None:
+        """Compile now whatever the first step would."""
+        self._conductor.prepare()
+
     def register_agent(self, agent: mesa.Agent) -> None:
-        # Mesa 3.3 counts agents in a class attribute, which would keep every model alive.
-        if getattr(mesa.Agent, "_ids", {}).pop(self, None):
-            agent.unique_id = self._last_id = self._last_id + 1
         super().register_agent(agent)
+        if not isinstance(agent, User):
+            self._others[agent] = None
+
+    def deregister_agent(self, agent: mesa.Agent) -> None:
+        if isinstance(agent, User) and not agent.has_left:
+            User.remove(agent)  # It comes back here.
+        else:
+            self._others.pop(agent, None)
+            super().deregister_agent(agent)
+
+    @read_only("call step()")
+    def epoch(self) -> int:
+        """The one that is being run, or else the last."""
+        return int(self._population.epoch[0])
+
+    @read_only("it shows the users; put other spaces under other names")
+    def grid(self) -> Grid:
+        """Mesa's network space. It takes longer to build than all else, so that waits for a use."""
+        if self._grid is None:
+            present = (user for user in self.users if not user.has_left)
+            self._grid = Grid(self.network, present, self.random)
+        return self._grid
+
+    @property
+    def is_over(self) -> bool:
+        return self.simulation.epoch == self.setting.epochs
 
     @property
     def spent(self) -> float:
@@ -216,11 +249,51 @@ class AdNetworkModel(mesa.Model):
             raise InputError("nothing was recorded; build the model with record=True")
         return pd.DataFrame(self.log, columns=list(Impression._fields))
 
-    def _collect(self) -> None:
-        if self._collects:
-            self.datacollector.collect(self)
-            if self._probes and self.epoch:
-                self.datacollector.add_to_last_row(self.measure())
+    def __setstate__(self, state: Any) -> None:
+        getattr(super(), "__setstate__", self.__dict__.update)(state)
+        self._show_rates()  # A copy would be writable.
+
+    def _draw(self, setting: Setting, number: int, recipe: PolicyRecipe) -> None:
+        self.setting, self.policy = setting, recipe.make()
+        needed = setting.memory(self.policy.pair_bytes) + agent_bytes(*setting.network.size())
+        setting.check_memory(needed)
+        setting.check_names()
+        self.episode = setting.episode(number)
+        if objection := self.policy.objection(self.episode.world):
+            raise InputError(f"{recipe.label} cannot apply: {objection}")
+        if more := self.policy.extra_bytes(self.episode.world):
+            setting.check_memory(needed + more)
+        self.network = PrivateNetwork.of(self.episode.network)
+        self.ads = self.episode.ad_names
+        self._show_rates()
+
+    def _populate(self, cast: Cast) -> None:
+        self._population = Population(self.episode, self._let_go)
+        self._others: dict[mesa.Agent, None] = {}
+        self.users = cast.unbuilt_users(self, self.network)
+        cast.build(self.users, self.network)
+        self._conductor = Conductor(self, cast)
+        self.simulation = self._conductor.simulation
+        self.ledger = self.simulation.ledger
+
+    def _is_watched(self) -> bool:
+        has_own_step = type(self).step is not AdNetworkModel.step
+        return has_own_step or bool(self._probes and self._collects) or super()._is_watched()
+
+    def _show_rates(self) -> None:
+        """Events write in place, which must not change the rates that someone has kept."""
+        rates = self.episode.rates
+        self._rates = readonly.read_only(rates.copy() if self.episode.events else rates)
+
+    def _show_follows(self, follows: Mapping[tuple[int, int], float | None]) -> None:
+        self.__dict__["network"] = PrivateNetwork.of(self.episode.network)
+        if self._grid is not None:
+            self._grid.show_follows(follows)
+
+    def _let_go(self, number: int) -> None:
+        mesa.Agent.remove(self.users[number])
+        if self._grid is not None:
+            self._grid[number].remove_agent(self.users[number])
 
 
 def _total(index: int, kind: type) -> property:
@@ -229,16 +302,3 @@ def _total(index: int, kind: type) -> property:
 
 for _index, _measure in enumerate(MEASURES.values()):
     setattr(AdNetworkModel, _measure.name, _total(_index, int if _measure.is_count else float))
-
-
-def check_user_class(user_class: Any, parameters: Mapping[str, Any]) -> type[User]:
-    if not (isinstance(user_class, type) and issubclass(user_class, User)):
-        raise InputError(f"{user_class!r} is not an agent class; subclass adcascade.agents.User")
-    check_arguments(user_class, 1, parameters)
-    return user_class
-
-
-def _as_seed(rng: Any) -> Any:
-    if rng is None or isinstance(rng, np.random.Generator | np.random.SeedSequence):
-        return int(np.random.default_rng(rng).integers(2**32))
-    return rng

@@ -5,9 +5,10 @@ Run this file for one model, or `adcascade run examples/fatigue.toml` for a stud
 
 import numpy as np
 
-from adcascade.agents import AdNetworkModel, User
+from adcascade.agents import AdNetworkModel, User, compiled
 
 
+@compiled
 class Tired(User):
     def __init__(self, model, wear=0.02, recovery=0.005):
         super().__init__(model)
@@ -18,7 +19,7 @@ class Tired(User):
 
     def step(self):
         self.boredom *= 1 - self.recovery
-        self.current = self.rates * (1 - self.boredom)
+        self.current[:] = self.rates * (1 - self.boredom)
 
     def click_rates(self):
         return self.current

@@ -4,21 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...environments import Setting, World
 from ...environments.engine.probes import Probe
+from ...environments.randomness import Keys
+from ...environments.support.copies import fresh, with_files_copied
 from ...environments.support.memory import agent_bytes
 from ...environments.support.origins import is_ours
+from ...environments.support.usercode import is_from_file
 from ...policies import Policy
 from ...policies.recipe import PolicyRecipe
-
-
-class Users(NamedTuple):
-    """The `[users]` table: a subclass of `User`, and the arguments of its constructor."""
-
-    cls: type
-    parameters: dict[str, Any]
+from .agents import Agents
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,22 +24,14 @@ class Point:
 
     values: dict[str, Any]
     setting: Setting
-    users: Users | None
+    agents: Agents | None
     episodes: int
     probes: tuple[Probe, ...] = ()
     baseline: str | None = None
 
     @cached_property
     def has_user_code(self) -> bool:
-        return bool(self.users or self.probes or self.setting.has_user_code)
-
-    @property
-    def agents_set_rates(self) -> bool:
-        if self.users is None:
-            return False
-        from ...agents.audience import sets_own_rates
-
-        return sets_own_rates(self.users.cls)
+        return bool(self.agents or self.probes or self.setting.has_user_code)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +64,7 @@ class Cell:
     @property
     def memory(self) -> int:
         setting = self.point.setting
-        agents = agent_bytes(*setting.network.size()) if self.point.users else 0
+        agents = agent_bytes(*setting.network.size()) if self.point.agents else 0
         return setting.memory(self.policy.source.pair_bytes) + agents + self.extra_bytes
 
     @cached_property
@@ -97,12 +86,24 @@ class Cell:
         except (Exception, SystemExit) as error:
             return replace(self, fault=error)
 
-    def model_arguments(self) -> dict[str, Any]:
-        arguments = {
-            "setting": self.point.setting,
-            "policy": self.policy,
-            "measures": self.point.probes,
-        }
-        if users := self.point.users:
-            return {**arguments, "user_class": users.cls, "user_params": users.parameters}
-        return arguments
+    def model(self, episode: int, kind: Any = None, **options: Any) -> Any:
+        """The Mesa model of an episode, of the class `kind` or else the scenario's."""
+        from ...agents import AdNetworkModel
+
+        point, agents = self.point, self.point.agents
+        arguments = {"setting": point.setting, "policy": self.policy, "measures": point.probes}
+        arguments |= agents.arguments() if agents else {}
+        kind = kind or (agents.model if agents else AdNetworkModel)
+        return kind(episode=episode, **arguments | options)
+
+    def replay(self, episode: int, kind: Any = None, **options: Any) -> Any:
+        """`model`, on copies of the code that came from files, and so with a study's numbers."""
+        point, key = self.point, Keys.of(self.point.setting.seed, episode).policy
+        parts: list[Any] = [([self.policy.kind], self.policy)]
+        parts.append((point.agents.classes if point.agents else [], point.agents))
+        parts += [([probe.function], probe) for probe in point.probes]
+        policy, agents, *probes = with_files_copied(parts, key)
+        if not is_from_file(self.policy.kind):  # A policy object may hold a generator.
+            policy = fresh(policy, key, with_code=False)
+        copy = Cell(replace(point, agents=agents, probes=tuple(probes)), policy)
+        return copy.model(episode, kind, **options)

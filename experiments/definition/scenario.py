@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from ...environments import InputError, Setting
 from ...environments.engine.probes import probes_of
@@ -19,9 +19,10 @@ from ...environments.support.memory import available_bytes
 from ...environments.support.spec import Name, Spec, as_key, errors_at, plain_errors
 from ...policies import Policy
 from ...policies.recipe import PolicyRecipe
+from .agents import Agents
 from .bundled import locate, read_tables
-from .cell import Cell, Point, Users
-from .keys import check_depth, find
+from .cell import Cell, Point
+from .keys import check_depth
 from .overrides import overridden
 from .published import match_published, published_rows
 from .sweep import Sweep, check_size
@@ -30,6 +31,10 @@ T = TypeVar("T")
 
 MOST_POLICIES = 500  # Every pair of them is compared.
 DEFAULT_POLICIES = ["ucb-uw", "ucb-cent-greedy-inf", "ucb-cent-ucb-inf", "epsilon-greedy-lp"]
+
+
+def _as_class_table(model: Any) -> Any:
+    return {"class": model} if isinstance(model, str | type) else model
 
 
 class _Study(Spec):
@@ -41,6 +46,7 @@ class _Study(Spec):
     baseline: Name | None = None
     measures: Any = ()
     users: dict[str, Any] | None = None
+    model: Annotated[dict[str, Any] | None, BeforeValidator(_as_class_table)] = None
 
 
 _KEYS = [*Setting.model_fields, *_Study.model_fields, "sweep", "published"]
@@ -107,16 +113,27 @@ class Scenario:
 
     def up_to_date(self) -> Scenario:
         """The scenario as it would be made now, after any change to its files or objects."""
-        if self._path and self._path.is_file() and read_tables(self._path)[0] != self.source:
+        if self._path and self._is_edited(self._path):
             current = self.load(self._path, **self.overrides)
             current.name = self.name
             return current
-        is_stale = self.inputs.have_changed()
+        is_stale = bool(self.inputs.changed())
         if not is_stale and not _holds_code(self.tables):
             return self
         current = copy.copy(self)
         current._expand(Inputs(self.inputs.folder) if is_stale else self.inputs)
         return current
+
+    def edited_files(self) -> tuple[str, ...]:
+        """The names of those that have changed since the scenario read them."""
+        own = [str(self._path)] if self._path and self._is_edited(self._path) else []
+        return tuple(Path(path).name for path in (*own, *self.inputs.changed()))
+
+    def _is_edited(self, path: Path) -> bool:
+        try:
+            return path.is_file() and read_tables(path)[0] != self.source
+        except InputError:  # It could be read before.
+            return True
 
     @property
     def title(self) -> str:
@@ -155,12 +172,13 @@ class Scenario:
             raise InputError(f'policies: {label} is listed twice; give one a label = "..."')
         probes = self._shared("measures", study.measures, partial(probes_of, inputs=self.inputs))
         baseline = _baseline(study.baseline, [recipe.label for recipe in recipes])
-        point = Point(values, setting, self._users(study.users), study.episodes, probes, baseline)
+        agents = Agents.of(study.users, study.model, self.inputs)
+        point = Point(values, setting, agents, study.episodes, probes, baseline)
         cells = [Cell(point, recipe) for recipe in recipes]
         with self.inputs.watching() if any(cell.has_user_code for cell in cells) else nullcontext():
             setting.check_memory(max(cell.memory for cell in cells), self._memory)
             setting.check_names()
-            setting.check_valuation(point.episodes, point.agents_set_rates)
+            setting.check_valuation(point.episodes, bool(agents and agents.are_asked))
             sample = setting.sample_world()
             cells = [cell.examined(sample) for cell in cells]
             setting.check_memory(max(cell.memory for cell in cells), self._memory)
@@ -178,17 +196,6 @@ class Scenario:
     def _recipe(self, entry: Any) -> PolicyRecipe:
         with errors_at("policies"):
             return PolicyRecipe.of(entry, self.inputs)
-
-    def _users(self, table: dict[str, Any] | None) -> Users | None:
-        if not table:
-            return None
-        from ...agents.model import check_user_class
-
-        with errors_at("users"):
-            if (key := find(table, "class")) is None:
-                raise InputError('the agent class is missing; add class = "file.py:Name"')
-            parameters = {name: value for name, value in table.items() if name != key}
-            return Users(check_user_class(self.inputs.code(table[key]), parameters), parameters)
 
     def __repr__(self) -> str:
         return f"<Scenario {self.title!r}: {len(self.cells)} cells>"

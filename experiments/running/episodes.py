@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...environments import MeasureError, Simulation
+from ...environments import InputError, MeasureError, Simulation
 from ...environments.engine.probes import POLICY, WORLD, check_count, take_numbers
 from ...environments.randomness import Keys
 from ...environments.support.copies import fresh
@@ -25,12 +25,12 @@ def run_episode(cell: Cell, episode: int) -> Outcome:
         return _run(cell, episode, [])
     point, key = cell.point, Keys.of(cell.point.setting.seed, episode).policy
     generators: list[Any] = []
-    policy, users, probes = fresh(
-        (cell.policy, point.users, point.probes), key, generators=generators
+    policy, agents, probes = fresh(
+        (cell.policy, point.agents, point.probes), key, generators=generators
     )
     with watching() as reads, global_randomness(key):
         outcome = _run(
-            Cell(replace(point, users=users, probes=probes), policy), episode, generators
+            Cell(replace(point, agents=agents, probes=probes), policy), episode, generators
         )
     return outcome._replace(reads=reads)
 
@@ -64,7 +64,7 @@ def _run(cell: Cell, episode: int, generators: list[Any]) -> Outcome:
 
 def _start(cell: Cell, episode: int) -> tuple[Simulation, Policy, Callable[[int | None], None]]:
     """Also gives the function that runs up to an epoch or, with None, to the end."""
-    if cell.point.users is None:
+    if cell.point.agents is None:
         policy = cell.policy.make()
         simulation = Simulation(cell.point.setting.episode(episode), policy)
         return (
@@ -73,13 +73,16 @@ def _start(cell: Cell, episode: int) -> tuple[Simulation, Policy, Callable[[int 
             lambda epoch: simulation.advance(epoch and epoch - simulation.epoch),
         )
 
-    from ...agents import AdNetworkModel
-
-    model = AdNetworkModel(episode=episode, collect=False, **cell.model_arguments())
+    model = cell.model(episode, collect=False)
+    if model.setting is not cell.point.setting:
+        raise InputError(f"{type(model).__name__}.__init__ must pass its **kwargs on")
 
     def step_to(epoch: int | None) -> None:
-        while model.running and model.epoch != epoch:
-            model.step()
+        model.run_steps((epoch or model.setting.epochs) - model.steps)
+        if model.running and model.epoch != model.steps:
+            raise InputError(f"{type(model).__name__}.step must call super().step() once")
+        if not model.running:
+            model.ledger.close()
 
     return model.simulation, model.policy, step_to
 

@@ -21,7 +21,7 @@ class Identities(NamedTuple):
 
 
 def identify(cells: Iterable[Cell]) -> Identities:
-    of_point = functools.cache(lambda p: Walk((p.setting.identity(), p.users, p.probes)))
+    of_point = functools.cache(lambda p: Walk((p.setting.identity(), p.agents, p.probes)))
     of_policy = functools.cache(lambda policy: Walk(policy.identity()))
     found = Identities({}, set())
     for cell in cells:

@@ -2,9 +2,10 @@
 
 import contextlib
 import time
+from dataclasses import replace
+from typing import Any
 
 from ...environments import Setting, Simulation
-from ...environments.engine.audience import RateAudience
 from ...environments.native import is_compiled
 from ...environments.support.copies import fresh
 from ...environments.support.streams import global_randomness
@@ -31,23 +32,31 @@ def _run_slice(cell: Cell, piece: Slice) -> Harvest:
     return Harvest(piece, outcomes, failure, time.perf_counter() - started)
 
 
-def code_path(cell: Cell) -> tuple[type | None, bool]:
+def code_path(cell: Cell) -> tuple[Any, ...]:
     """Cells with the same path run the same machine code."""
-    kind = cell.policy.kind
-    return kind if is_compiled(kind) else None, cell.point.users is not None
+    kind, agents = cell.policy.kind, cell.point.agents
+    crowd = tuple(agents.classes) if agents and agents.cast.is_compiled else agents is not None
+    return kind if is_compiled(kind) else None, crowd
 
 
 def compile_for(cells: list[Cell], index: int) -> None:
     """Compile a cell's machine code on a tiny world, so that no two workers do so at once."""
-    compiled_class, has_agents = code_path(cells[index])
+    cell, tiny = cells[index], Setting.of(epochs=1, ads=2, network={"followers": 1})
     # A real episode reports any fault, with its place.
-    with contextlib.suppress(Exception, SystemExit):
-        episode = Setting.of(epochs=1, ads=2, network={"followers": 1}).episode()
-        audience = _Uncompiled(episode) if has_agents else None
-        policy = fresh(cells[index].policy, 0).make() if compiled_class else Policy()
-        with global_randomness(0):
-            Simulation(episode, policy, audience).prepare()
+    with contextlib.suppress(Exception, SystemExit), global_randomness(0):
+        recipe, agents = fresh((cell.policy, cell.point.agents), 0)
+        if agents and agents.cast.is_compiled:  # Their attributes may depend on the world.
+            Cell(replace(cell.point, agents=agents), recipe).model(0, collect=False).prepare()
+            return
+        policy = recipe.make() if is_compiled(recipe.kind) else _Uncompiled()
+        if agents:
+            from ...agents import AdNetworkModel
+
+            AdNetworkModel(setting=tiny, policy=policy, record=True).prepare()
+        else:
+            Simulation(tiny.episode(), policy).prepare()
 
 
-class _Uncompiled(RateAudience):
-    pass
+class _Uncompiled(Policy):
+    def choose(self, user: int, epoch: int) -> int:
+        return 0

@@ -1,0 +1,65 @@
+"""The network as a Mesa space, for drawing and for walking. Users edit it by following."""
+
+import inspect
+from collections.abc import Iterable, Mapping
+from random import Random
+from typing import Any, NoReturn
+
+import networkx as nx
+from mesa.discrete_space import Cell
+from mesa.discrete_space import Network as NetworkSpace
+
+from ..environments import InputError, Network
+from .user import User
+
+# Newer versions of Mesa lay the graph out unless told not to, which takes minutes on a large one.
+_NO_LAYOUT = {"layout": None} if "layout" in inspect.signature(NetworkSpace).parameters else {}
+_GRAPH_EDITS = [
+    name for name in dir(nx.DiGraph) if name.startswith(("add_", "remove_", "clear", "update"))
+]
+
+
+def _refuse(*args: Any, **kwargs: Any) -> NoReturn:
+    raise InputError("the grid shows the users; call follow(), unfollow() or remove() on a user")
+
+
+class _Cell(Cell):
+    connect = disconnect = _refuse
+
+
+class Grid(NetworkSpace):
+    """A cell for each user, whose neighbours are their followers. It goes by the user's number.
+
+    Mesa's renderers need that. A user's id, as text, finds their cell too.
+    """
+
+    add_cell = remove_cell = add_connection = remove_connection = _refuse
+
+    def __init__(self, network: Network, users: Iterable[User], random: Random) -> None:
+        graph = network.to_networkx(by_number=True)
+        vars(graph).update(dict.fromkeys(_GRAPH_EDITS, _refuse))  # As `nx.freeze` does.
+        super().__init__(graph, random=random, cell_klass=_Cell, **_NO_LAYOUT)
+        self._network = network
+        for user in users:
+            self[user.number].add_agent(user)
+
+    def __getitem__(self, key: Any) -> Cell:
+        return super().__getitem__(self._network.numbers([key])[0] if isinstance(key, str) else key)
+
+    def show_follows(self, follows: Mapping[tuple[int, int], float | None]) -> None:
+        for (followed, follower), weight in follows.items():
+            if weight is None:
+                nx.DiGraph.remove_edge(self.G, followed, follower)
+            else:
+                data = {"weight": weight} if self._network.has_usable_weights else {}
+                nx.DiGraph.add_edge(self.G, followed, follower, **data)
+        for followed in {followed for followed, _ in follows}:
+            self._connect_single_cell(self[followed])
+            vars(self[followed]).pop("neighborhood", None)
+        # Mesa remembers the neighbourhoods of all cells together.
+        for remembered in (Cell.get_neighborhood, Cell._neighborhood):
+            if hasattr(remembered, "cache_clear"):
+                remembered.cache_clear()
+
+    def _connect_single_cell(self, cell: Cell) -> None:
+        cell.connections = {node: self._cells[node] for node in self.G.neighbors(cell.coordinate)}

@@ -1,0 +1,115 @@
+"""What surrounds a step, even one that a subclass overrides: a lock, and the collection of data."""
+
+import math
+import threading
+from typing import Any
+
+import mesa
+import numpy as np
+
+from .batch import Batch
+from .collector import Collector, add_measures, rows_in
+
+
+class SteppedModel(mesa.Model):
+    """Takes one step at a time, and collects one row of data after each.
+
+    Where nobody could tell, a step may do the work of up to `_steps_wanted`, and `_count_steps`.
+    """
+
+    steps: int
+    time: float
+    _last_id = 0
+    _steps_wanted: float = 1
+
+    def __init__(self, rng: int, collect: bool, batch: Batch | None) -> None:
+        # Mesa wraps what it finds under this name, and newer versions also schedule it.
+        self.__dict__["step"] = self._step_and_collect
+        super().__init__(rng=rng)
+        self._mesa_step, self.__dict__["step"] = self.step, self._step_alone
+        self._lock = _Lock()
+        self._batch = batch
+        self._collects = collect or batch is not None  # `batch_run` reads nothing else.
+
+    @property
+    def is_over(self) -> bool:
+        """Whether further steps do nothing."""
+        raise NotImplementedError
+
+    def run_model(self) -> None:
+        """Step until the model stops running."""
+        self.run_steps(math.inf)
+
+    def run_steps(self, steps: float) -> None:
+        """Take that many steps, unless the model stops first. It is faster than a loop."""
+        goal = self.steps + steps
+        while self.running and self.steps < goal and not self.is_over:
+            with self._lock.held:
+                self._steps_wanted = 1 if self._is_watched() else goal - self.steps
+                try:
+                    self.step()
+                finally:
+                    self._steps_wanted = 1
+
+    def register_agent(self, agent: mesa.Agent) -> None:
+        # Mesa 3.3 counts agents in a class attribute, which would keep every model alive.
+        if getattr(mesa.Agent, "_ids", {}).pop(self, None):
+            agent.unique_id = self._last_id = self._last_id + 1
+        super().register_agent(agent)
+
+    def _is_watched(self) -> bool:
+        collector = self.datacollector
+        has_reporters = self._collects and not (type(collector) is Collector and collector.is_bare)
+        # Newer versions of Mesa have observers, and events besides the one for the next step.
+        has_events = len(getattr(self, "_event_list", ())) > 1
+        has_observers = any(getattr(self, "subscribers", {}).values())
+        return has_reporters or has_events or has_observers or self.step != self._step_alone
+
+    def _count_steps(self, totals: np.ndarray) -> None:
+        """This step did the work of others before it, after which these were the totals."""
+        if self._collects:
+            self.datacollector.add_rows(self.steps, totals)
+        self.steps += len(totals)
+        if hasattr(self, "_event_list"):
+            self.time += len(totals)
+
+    def _step_alone(self, *args: Any, **kwargs: Any) -> None:
+        with self._lock.held:  # SolaraViz starts a step while one that it paused is still running.
+            if self.is_over:
+                self.running = False
+                return
+            if self._collects and not self.steps and not rows_in(self.datacollector):
+                self._collect()
+            before = self.steps
+            self._mesa_step(*args, **kwargs)
+            if self.steps > before + 1 and hasattr(self, "_event_list"):
+                self.time += self.steps - before - 1  # Mesa has put it back.
+            if self._batch and not self.running:
+                self._batch.end(self)
+
+    def _step_and_collect(self, *args: Any, **kwargs: Any) -> None:
+        if self.is_over:
+            return
+        # Another collector would keep a second row if the subclass collects too.
+        rows = None if isinstance(self.datacollector, Collector) else rows_in(self.datacollector)
+        type(self).step(self, *args, **kwargs)
+        if self.is_over:
+            self.running = False  # Whatever a subclass made of it.
+        if self._collects:
+            self._collect(has_row=rows is not None and rows_in(self.datacollector) > rows)
+
+    def _collect(self, has_row: bool = False) -> None:
+        if not has_row:
+            self.datacollector.collect(self)
+        if not isinstance(self.datacollector, Collector):
+            add_measures(self.datacollector, self)
+
+
+class _Lock:
+    """One that a copy of its owner gets anew."""
+
+    def __init__(self) -> None:
+        self.held = threading.RLock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Lock, ()

@@ -1,0 +1,229 @@
+"""What a Mesa modeller would do either takes effect, or raises at once with the way to do it."""
+
+import pickle
+import runpy
+import threading
+
+import mesa
+import networkx as nx
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from mesa.discrete_space import CellAgent
+from support import ROOT, Spy, study
+
+from adcascade.agents import AdNetworkModel, User
+from adcascade.environments import InputError
+from adcascade.experiments import Scenario
+
+SMALL = {"followers": 2, "ads": 3, "epochs": 5, "rng": 1}
+
+
+@pytest.mark.parametrize(
+    ("idiom", "way"),
+    [
+        ("user.rates = user.rates / 2", "override click_rates"),
+        ("user.clicks += 1", "your own count"),
+        ("user.followers = []", "follow"),
+        ("user.is_paused = True", "event"),
+        ("user.cell = model.grid[0]", "follow"),
+        ("model.policy = 'random'", "new model"),
+        ("model.epoch = 0", "step"),
+        ("model.users = []", "remove"),
+        ("model.grid = None", "other names"),
+        ("model.grid.add_connection(model.grid[1], model.grid[2])", "follow"),
+        ("model.grid.remove_cell(user.cell)", "remove"),
+        ("model.grid[0].disconnect(user.cell)", "unfollow"),
+        ("model.grid.G.add_edge(1, 2)", "follow"),
+        ("User(model)", "user_class"),
+        ("User.create_agents(model, 2)", "pause and resume"),
+        ("type(model)(setting=model.setting, epochs=3)", "change it there"),
+    ],
+)
+def test_what_cannot_take_effect_raises(idiom, way):
+    model = AdNetworkModel(**SMALL)
+    with pytest.raises((AttributeError, InputError), match=way):
+        exec(idiom, {"model": model, "user": model.users[1], "User": User})
+    assert len(model.agents) == 3
+
+
+def test_users_can_look_around_while_they_are_built():
+    class Curious(User):
+        def __init__(self, model):
+            super().__init__(model)
+            self.fans, self.neighbours = self.followers, list(self.cell.neighborhood.agents)
+
+    hub, *others = AdNetworkModel(user_class=Curious, **SMALL).users
+    assert hub.fans == hub.neighbours == others
+
+
+def test_other_agents_step_and_move_among_stock_users():
+    class Moderator(CellAgent):
+        def step(self):
+            self.cell = self.model.grid[self.model.epoch]
+            self.cell.agents[0].remove()
+            if self.model.epoch == 2:
+                self.remove()
+
+    model = AdNetworkModel(**SMALL)
+    Moderator(model)
+    model.run_model()
+    assert (model.impressions, list(model.agents)) == (2 + 4, [model.users[0]])
+
+
+def test_an_interrupted_epoch_is_never_continued():
+    def pick(user, epoch):
+        if (user, epoch) == (0, 2):
+            raise KeyboardInterrupt
+        return 0
+
+    model = AdNetworkModel(policy=Spy(pick), **SMALL)
+    with pytest.raises(KeyboardInterrupt):
+        model.run_model()
+    for go_on in (model.step, model.simulation.advance):
+        with pytest.raises(RuntimeError, match="KeyboardInterrupt left the epoch after 1 half"):
+            go_on()
+
+
+def test_steps_from_two_threads_take_turns():
+    inside, release = threading.Event(), threading.Event()
+
+    def pick(user, epoch):
+        inside.set()
+        release.wait()
+        return 0
+
+    model = AdNetworkModel(policy=Spy(pick), **SMALL)
+    threads = [threading.Thread(target=model.step) for _ in range(2)]
+    threads[0].start()
+    inside.wait()
+    threads[1].start()
+    release.set()
+    for thread in threads:
+        thread.join()
+    assert [epoch for epoch, _ in model.policy.turns] == [1, 1, 1, 2, 2, 2]
+
+
+class Budgeted(AdNetworkModel):
+    def __init__(self, enough=10, **kwargs):
+        super().__init__(**kwargs)
+        self.enough = enough
+
+    def step(self):
+        super().step()
+        self.running = self.clicks < self.enough
+        self.datacollector.collect(self)
+
+
+def test_a_scenarios_model_can_stop_early_and_its_curves_stay_level():
+    tables = {"model": {"class": Budgeted}, "sweep": {"model.enough": [30, 10**6]}, "episodes": 1}
+    results = study(**tables)
+    early, whole = (curve.clicks.tolist() for _, curve in results.curves.groupby("model.enough"))
+    stop = next(epoch for epoch, clicks in enumerate(whole) if clicks >= 30)
+    assert early == whole[:stop] + [whole[stop]] * (20 - stop)
+    assert results.study["ranked_by"] == "clicks"
+    model = AdNetworkModel.from_scenario(Scenario(epochs=20, ads=3, policies="random", **tables))
+    model.run_model()
+    assert (type(model), model.clicks) == (Budgeted, early[-1])
+
+
+def test_a_scenario_names_the_model_and_a_class_for_each_role(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from adcascade.agents import AdNetworkModel, User\n"
+        "class Shy(User):\n"
+        "    def __init__(self, model, zeal): super().__init__(model); self.zeal = zeal\n"
+        "    def shares(self, ad): return self.zeal\n"
+        "class Mine(AdNetworkModel):\n"
+        "    def step(self): assert type(self.users[0]) is Shy; super().step()\n"
+    )
+    tables = {"model": "mine.py:Mine", "users": {"influencers": {"class": "mine.py:Shy"}}}
+    tables["sweep"] = {"users.influencers.zeal": [0, 1]}
+    silent, keen = study(folder=tmp_path, **tables).summary.cascade_clicks
+    assert (silent, keen) == (0, study().summary.cascade_clicks[0])
+    AdNetworkModel.from_scenario(Scenario(tmp_path, **tables)).step()
+
+
+@pytest.mark.parametrize(
+    ("tables", "message"),
+    [
+        ({"model": {"class": User}}, "is not a model"),
+        ({"model": {"enough": 1}}, "model class is missing"),
+        ({"model": {"class": Budgeted, "enuogh": 1}}, "did you mean 'enough'"),
+        ({"model": {"class": Budgeted, "epochs": 1}}, "no parameter 'epochs' of its own"),
+        ({"users": {"influencers": 3}}, r"name them in \[network\]"),
+    ],
+)
+def test_a_mistake_in_those_tables_is_named(tables, message):
+    with pytest.raises(InputError, match=message):
+        Scenario(**tables)
+
+
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_collecting_in_an_overridden_step_doubles_no_row(is_replaced):
+    reporters = {"goal": "enough", "clicks": "clicks"}
+    model = Budgeted(100, model_reporters=reporters, **SMALL)
+    if is_replaced:
+        model.datacollector = mesa.DataCollector(reporters)
+    for _ in range(7):
+        model.step()
+    frame = model.datacollector.get_model_vars_dataframe()
+    assert (frame.goal.tolist(), frame.clicks.iloc[-1], model.steps) == ([100] * 6, model.clicks, 5)
+
+
+def test_an_event_leaves_recorded_rates_alone():
+    model = AdNetworkModel(events=[{"epoch": 2, "kind": "scale", "factor": 0}], **SMALL)
+    model.datacollector = mesa.DataCollector(agent_reporters={"rates": "rates"})
+    model.run_model()
+    rates = model.datacollector.get_agent_vars_dataframe().rates
+    assert rates.map(np.max).groupby("Step").max().gt(0).tolist() == [True] * 2 + [False] * 4
+
+
+def test_a_reporter_of_an_attribute_that_no_agent_has_is_refused():
+    with pytest.raises(InputError, match="no agent has 'clikcs'"):
+        AdNetworkModel(agent_reporters={"clicks": "clikcs"}, **SMALL)
+
+
+def test_a_copy_of_a_model_has_a_grid_of_its_own():
+    model = AdNetworkModel(agent_reporters={"clicks": "clicks"}, **SMALL)
+    assert model.grid["1"] is model.grid[1] is model.user(1).cell
+    copy = pickle.loads(pickle.dumps(model))
+    copy.user(2).unfollow(copy.user(0))
+    copy.step()
+    assert [len(m.user(0).cell.neighborhood) for m in (model, copy)] == [2, 1]
+
+
+@pytest.mark.filterwarnings("ignore:.*found despite early return")
+@pytest.mark.parametrize("names", [["ann", "bob", "cy"], [7, 2, 0]])
+def test_the_space_renderer_puts_each_user_on_their_node(names):
+    from mesa.visualization import SpaceRenderer
+    from mesa.visualization.components import AgentPortrayalStyle
+
+    model = AdNetworkModel(graph=nx.path_graph(names))
+    renderer = SpaceRenderer(model)
+    renderer.backend_renderer.initialize_canvas(Figure().subplots())
+
+    def portrayal(user):
+        return AgentPortrayalStyle(size=1 + user.number)
+
+    if hasattr(renderer, "setup_agents"):
+        renderer.setup_agents(portrayal).render()
+    else:
+        renderer.render(portrayal)
+    dots = renderer.canvas.collections[-1]
+    places = dict(zip(dots.get_sizes() - 1, dots.get_offsets().tolist(), strict=True))
+    assert places == {node: xy.tolist() for node, xy in renderer.space_drawer.pos.items()}
+
+
+@pytest.mark.filterwarnings("ignore:.*found despite early return")
+def test_the_example_app_steps_and_resets():
+    import ipyvuetify
+    import solara
+
+    app = runpy.run_path(ROOT / "examples/app.py")
+    _, page = solara.render(solara.AppLayout(children=[app["page"]]), handle_error=False)
+    page.find(ipyvuetify.Btn, children=["Step"]).widget.click()
+    assert app["model"].epoch == 1
+    page.find(ipyvuetify.Btn, children=["Reset"]).widget.click()
+    page.find(ipyvuetify.Btn, children=["Step"]).widget.click()
+    assert app["model"].epoch == 1
+    page.close()
