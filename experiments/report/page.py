@@ -64,5 +64,5 @@ def render_page(outline: Outline, sheets: dict[str, list[Sheet]]) -> str:
 
 
 def _is_judged(outline: Outline, measure: Measure) -> bool:
-    """Where agents set their own rates, regret has no fixed benchmark, and names no winner."""
+    """Where agents react to ads, regret has no fixed benchmark, and names no winner."""
     return outline.ranked_by != CLICKS or measure == CLICKS

@@ -35,8 +35,8 @@ def write_record(
         for cell in scenario.cells
         if cell.point is first
     ]
-    users = first.users and {"class": first.users.cls, **first.users.parameters}
-    ranked_by = CLICKS if any(point.agents_set_rates for point in scenario.points) else FULL_REGRET
+    can_react = any(point.agents and point.agents.can_react for point in scenario.points)
+    ranked_by = CLICKS if can_react else FULL_REGRET
     record = {
         "format_version": FORMAT_VERSION,
         "title": scenario.title,
@@ -48,7 +48,7 @@ def write_record(
             **first.setting.as_table(),
             "episodes": first.episodes,
             "policies": policies,
-            "users": users,
+            **(first.agents.as_tables() if first.agents else {"users": None}),
             "measures": [
                 {"name": probe.function, "label": probe.label, **probe.parameters}
                 for probe in first.probes

@@ -30,7 +30,7 @@ def theorem_bound(cell: Cell, epochs: np.ndarray) -> tuple[str, np.ndarray] | No
     if (
         clicks.seed is not None
         or setting.events
-        or cell.point.users
+        or cell.point.agents
         or not is_ours(cell.policy.kind)
     ):
         return None
