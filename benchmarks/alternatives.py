@@ -105,14 +105,56 @@ class Viewer(mesa.Agent):
         return reward
 
 
-def idiomatic_mesa(rates, epochs, rng):
+class TiredViewer(Viewer):
+    """With the behaviour of the manual's `Tired`. It works out only the rate that it needs."""
+
+    def __init__(self, model, rates, wear=0.02):
+        super().__init__(model, rates)
+        self.wear = wear
+        self.interest = np.ones(len(rates))
+
+    def watch(self, ad):
+        reward = int(self.random.random() < self.rates[ad] * self.interest[ad])
+        self.interest[ad] *= 1 - self.wear
+        for viewer in self.audience if reward else ():
+            reward += viewer.watch(ad)
+        self.count[ad] += 1
+        self.average[ad] += (reward - self.average[ad]) / self.count[ad]
+        return reward
+
+
+class RecoveringViewer(Viewer):
+    """With the behaviour of the fatigue example. It works out only the rate that it needs."""
+
+    def __init__(self, model, rates, wear=0.02, recovery=0.005):
+        super().__init__(model, rates)
+        self.wear, self.recovery = wear, recovery
+        self.boredom = np.zeros(len(rates))
+
+    def step(self):
+        self.boredom *= 1 - self.recovery
+
+    def watch(self, ad):
+        freshness = 1 - self.boredom[ad]
+        reward = int(self.random.random() < self.rates[ad] * freshness)
+        self.boredom[ad] += self.wear * freshness
+        for viewer in self.audience if reward else ():
+            reward += viewer.watch(ad)
+        self.count[ad] += 1
+        self.average[ad] += (reward - self.average[ad]) / self.count[ad]
+        return reward
+
+
+def idiomatic_mesa(rates, epochs, rng, kind=Viewer):
     shows = []
     for table in rates:
         model = mesa.Model(rng=int(rng.integers(2**32)))
-        influencer, *followers = (Viewer(model, row) for row in table)
+        influencer, *followers = (kind(model, row) for row in table)
         influencer.audience = followers
         crowd = model.agents.select(lambda viewer: not viewer.audience)
         for epoch in range(1, epochs + 1):
+            if kind.step is not mesa.Agent.step:
+                model.agents.do("step")
             log_epoch = math.log(epoch) or 1e-12
             crowd.shuffle_do("choose", log_epoch)
             influencer.choose(log_epoch)

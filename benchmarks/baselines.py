@@ -5,21 +5,18 @@ an episode counts for adcascade; compiling counts for nobody.
 """
 
 import math
-import runpy
 import statistics
 import time
-from pathlib import Path
 
 import numpy as np
 from alternatives import batched_numpy, idiomatic_mesa, plain_numba
 
-from adcascade.agents import AdNetworkModel, User
+from adcascade.agents import AdNetworkModel
 from adcascade.environments import Setting, Simulation
 from adcascade.policies import DIRECT, POLICIES, Policy
 
 ROUNDS = 5
 STAR = Setting.of(epochs=10_000, ads=100, network={"followers": 40})
-Tired = runpy.run_path(str(Path(__file__).parents[1] / "examples/fatigue.py"))["Tired"]
 
 
 class PlainUCB(Policy):
@@ -39,11 +36,6 @@ class PlainUCB(Policy):
         if how == DIRECT or user:
             self.count[user, ad] += 1
             self.average[user, ad] += (reward - self.average[user, ad]) / self.count[user, ad]
-
-
-class AskedAdByAd(User):
-    def click_rate(self, ad):
-        return self.rates[ad]
 
 
 def alternative(function, episodes, epochs=STAR.epochs):
@@ -88,9 +80,7 @@ def main():
         "idiomatic Mesa": alternative(idiomatic_mesa, 1, 2000),
         **{name: engine(name) for name in ["ucb-uw", *others]},
         "model, stock agents": model(10_000),
-        "model, fatigue example": model(2000, user_class=Tired),
         "model, plain Python policy": model(2000, policy=PlainUCB),
-        "model, click_rate ad by ad": model(300, user_class=AskedAdByAd),
     }
     costs = {name: [] for name in contenders}
     regrets = {}
