@@ -1,4 +1,4 @@
-"""The live dashboard, on Mesa's SolaraViz."""
+"""The live dashboard: the Mesa model of an episode, on a Solara page."""
 
 from .server import serve
 

@@ -1,12 +1,16 @@
-"""The dashboard's controls, and the model that their values describe."""
+"""The dashboard's controls, and the cell that their values describe."""
 
 import functools
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from ...agents import AdNetworkModel
 from ...environments import Setting
 from ...environments.kinds.clicks import Inherit
+from ...environments.support.errors import InputError, suggest
+from ...environments.support.fingerprint import fingerprint
 from ...policies import POLICIES
+from ...policies.recipe import PolicyRecipe
+from ..definition.cell import Cell, Point
 from ..definition.scenario import Scenario
 from ..wording import place_name
 
@@ -24,6 +28,14 @@ NETWORKS: dict[str, dict[str, Any]] = {
 }
 
 
+class Control(NamedTuple):
+    """A choice among `options` or, without any, a text field."""
+
+    label: str
+    default: str
+    options: list[str] | None = None
+
+
 class Controls:
     """A key that the scenario sweeps, or lacks, gets no control of its own."""
 
@@ -31,44 +43,68 @@ class Controls:
         self.scenario = scenario
         self.points = {place_name(point.values): point for point in scenario.points}
         own = [cell.policy.label for cell in scenario.cells]
-        self.policies = list(dict.fromkeys([*own, *POLICIES]))
-
-    def inputs(self) -> dict[str, dict[str, Any]]:
-        """In the form of SolaraViz's `model_params`."""
-        inputs = {"policy": _select("Policy", self.policies)}
+        self.by_name = {"policy": _choice("Policy", list(dict.fromkeys([*own, *POLICIES])))}
         if len(self.points) > 1:
-            inputs["point"] = _select("Point of the sweep", list(self.points))
-        inputs["network"] = _select("Network", [OWN_NETWORK, *NETWORKS])
-        numbers = [_numbers(point.setting) for point in self.scenario.points]
+            self.by_name["point"] = _choice("Point of the sweep", list(self.points))
+        settings = [point.setting for point in scenario.points]
+        if all(setting.network is settings[0].network for setting in settings):
+            self.by_name["network"] = _choice("Network", [OWN_NETWORK, *NETWORKS])
+        numbers = list(map(_numbers, settings))
         for key, value in numbers[0].items():
             if all(others.get(key) == value for others in numbers):
-                inputs[key] = {"type": "InputText", "label": key.title(), "value": str(value)}
-        return inputs
+                self.by_name[key] = Control(key.title(), str(value))
 
-    def build(
-        self, policy: str, point: str | None = None, network: str = OWN_NETWORK, **typed: Any
-    ) -> AdNetworkModel:
-        """Episode 0 of the scenario, with whatever the controls change."""
-        place = self.points[point] if point else self.scenario.points[0]
-        cells = [cell for cell in self.scenario.cells if cell.point is place]
-        own = {cell.policy.label: cell.policy for cell in cells}
-        keys = {name: getattr(place.setting, name) for name in Setting.model_fields}
-        keys["network"] = NETWORKS.get(network, keys["network"])
-        keys |= {key: str(text) for key, text in typed.items()}  # Setting reads and checks them.
-        if "noise" in keys:
-            keys["clicks"] = {**dict(keys["clicks"]), "noise": keys.pop("noise")}
-        arguments = cells[0].model_arguments()
-        arguments.update(setting=Setting.of(**keys), policy=own.get(policy, policy))
-        return AdNetworkModel(**arguments, record=True, collect=False)
+    def cell(self, **chosen: str) -> Cell:
+        """The scenario's first cell, but for what is `chosen` among the controls that it has."""
+        values = {name: chosen.get(name, own.default) for name, own in self.by_name.items()}
+        name = values.pop("point", next(iter(self.points)))
+        if name not in self.points:
+            raise InputError(f"the sweep has no point {name!r}; {suggest(name, self.points)}")
+        point, label = self.points[name], values.pop("policy")
+        own = {c.policy.label: c.policy for c in self.scenario.cells if c.point is point}
+        changes = {key: text for key, text in values.items() if text != self.by_name[key].default}
+        return Cell(_changed(point, changes), own.get(label) or PolicyRecipe.of(label))
+
+    def curve_name(self, cell: Cell) -> str:
+        """The policy's label, with any of its parameters that the scenario sweeps."""
+        label = cell.policy.label
+        variants = [c.policy.parameters for c in self.scenario.cells if c.policy.label == label]
+        swept = {
+            key: value
+            for key, value in cell.policy.parameters.items()
+            if any(repr(other.get(key)) != repr(value) for other in variants)
+        }
+        return f"{label} ({place_name(swept)})" if swept else label
 
 
 @functools.cache
-def controls_for(scenario: str) -> Controls:
-    return Controls(Scenario.load(scenario))
+def first_load(scenario: str) -> Scenario:
+    """Every page starts from it, and brings its own copy up to date."""
+    return Scenario.load(scenario)
 
 
-def _select(label: str, values: list[str]) -> dict[str, Any]:
-    return {"type": "Select", "label": label, "value": values[0], "values": values}
+def world_of(cell: Cell) -> str:
+    """The same for cells whose policies can be compared, however their numbers were typed."""
+    return fingerprint(cell.point.setting.identity(), cell.point.agents)
+
+
+def _changed(point: Point, changes: dict[str, Any]) -> Point:
+    if not changes:
+        return point
+    keys = {name: getattr(point.setting, name) for name in Setting.model_fields} | changes
+    if "network" in changes:
+        keys["network"] = NETWORKS[changes["network"]]
+    if "noise" in changes:
+        keys["clicks"] = {**dict(keys["clicks"]), "noise": keys.pop("noise")}
+    setting = Setting.of(**keys)  # It reads and checks the text.
+    setting.check_memory(setting.memory(0))
+    setting.check_names()
+    setting.check_valuation(1, bool(point.agents and point.agents.are_asked))
+    return replace(point, setting=setting)
+
+
+def _choice(label: str, options: list[str]) -> Control:
+    return Control(label, options[0], options)
 
 
 def _numbers(setting: Setting) -> dict[str, Any]:

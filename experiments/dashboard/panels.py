@@ -7,53 +7,26 @@ import numpy as np
 import solara
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
-from mesa.visualization.utils import update_counter
 
-from ..plots.style import looks
+from ..plots.style import Look
 from . import drawing
-from .watch import Watch
+from .screen import Screen
 
-NOTE = (
-    "Controls apply on Reset, and earlier policies stay on the chart until the world changes. "
-    "Raise the render interval to go faster. A policy's first step compiles it, for some seconds."
-)
+NOTE = "Controls apply on Reset. The chart keeps each policy that has run in this world."
+_DASHES = {"-": "", "--": "7 3", "-.": "7 3 2 3", ":": "2 3"}
 
 
 @solara.component
-def Panels(watch: Watch, policy: str, runs: dict[str, Any], policies: list[str]) -> None:
-    update_counter.get()  # Mesa changes it after each step, which draws this again.
-    model, now, look = watch.model, watch.frame, looks(policies)
-    network = solara.use_memo(lambda: drawing.Map(model.network), [model.network.digest])
-    full, influencers = watch.regrets[now.epoch]
-    shares = now.best_share[~np.isnan(now.best_share)]
-    facts = {
-        "Policy": policy,
-        "Epoch": f"{now.epoch:,} of {model.setting.epochs:,}",
-        "Users": f"{model.network.users:,}",
-        "Full regret": f"{full:,.0f}",
-        "Influencer regret": f"{influencers:,.0f}",
-        "Cascades this epoch": f"{now.cascades_started:,}",
-        "Best ad shown": f"{shares.mean():.0%}" if len(shares) else "\N{EN DASH}",
-    }
+def Panels(screen: Screen) -> None:
     with solara.Div(classes=["panels"]):
         with solara.Div(classes=["facts", "wide"]):
-            for name, value in facts.items():
+            for name, value in screen.facts.items():
                 solara.Div([solara.Text(name), solara.Text(value)], classes=["fact"])
-        clicks = [
-            _key("direct click", drawing.DIRECT),
-            _key("cascade click", drawing.CASCADE),
-            _key("no click", drawing.IDLE),
-            _key("cascade", drawing.CASCADE, "\N{EM DASH}"),
-            _key("influencer", "inherit", "☆"),
-        ]
-        _panel("The last epoch", clicks, network.last_epoch(now))
-        _panel("How often each user has had their best ad", _share_scale(), network.best_ads(now))
-        lines = [_key(name, look[name].color) for name in runs]
-        _panel("Regret", lines, drawing.regret_curves(runs, look, model.setting), "wide")
-        note = NOTE
-        if len(network.shown) < model.network.users:
-            note += f" The pictures show the {len(network.shown):,} most followed users."
-        solara.Text(note, classes=["note", "wide"])
+        _panel("The last epoch", _epoch_keys(screen.has_depths), screen.last_epoch)
+        _panel("How often each user has had their best ad", _share_scale(), screen.best_ads)
+        _panel("Regret", [_line(*curve) for curve in screen.curves.items()], screen.regret, "wide")
+        left_out = f" The pictures leave out {screen.users_left_out:,} users."
+        solara.Text(NOTE + left_out * bool(screen.users_left_out), classes=["note", "wide"])
 
 
 def _panel(title: str, keys: list[Any], png: bytes, *classes: str) -> None:
@@ -66,10 +39,32 @@ def _panel(title: str, keys: list[Any], png: bytes, *classes: str) -> None:
     solara.Div(parts, classes=["panel", *classes])
 
 
+def _epoch_keys(has_depths: bool) -> list[Any]:
+    hops = ["first hop", "second", "further"] if has_depths else ["cascade"]
+    return [
+        _key("direct click", drawing.DIRECT),
+        _key("cascade click", drawing.CASCADE),
+        _key("no click", drawing.SERVED),
+        _key("not served", drawing.SERVED, "○"),
+        _key("paused or gone", drawing.SERVED, "\N{MULTIPLICATION SIGN}"),
+        _key("influencer", "inherit", "☆"),
+        *(
+            _line(hop, Look(colour, "-", ""))
+            for hop, colour in zip(hops, drawing.HOPS, strict=False)
+        ),
+    ]
+
+
 def _key(text: str, colour: str, mark: str = "●") -> Any:
     return solara.Div(
         [solara.Text(mark, style={"color": colour}), solara.Text(text)], classes=["key"]
     )
+
+
+def _line(text: str, look: Look) -> Any:
+    stroke = f'stroke="{look.color}" stroke-dasharray="{_DASHES[look.linestyle]}" stroke-width="2"'
+    svg = f'<svg width="26" height="8"><path d="M0 4H26" {stroke}/></svg>'
+    return solara.Div([solara.HTML("span", svg), solara.Text(text)], classes=["key"])
 
 
 def _share_scale() -> list[Any]:

@@ -9,17 +9,17 @@ from importlib.util import find_spec
 
 from ...environments import InputError
 from ..cli.terminal import say
-from .controls import DEFAULT_SCENARIO, SCENARIO_VARIABLE, controls_for
+from .controls import DEFAULT_SCENARIO, SCENARIO_VARIABLE, first_load
 
 HOST = "127.0.0.1"
 
 
 def serve(scenario: str | None, port: int, browser: bool) -> None:
     """Show a scenario file or a bundled one, until interrupted."""
-    if not (find_spec("solara") and find_spec("altair")):
+    if not find_spec("solara"):
         raise InputError('the dashboard needs an extra; run pip install ".[viz]" in the checkout')
     scenario = scenario or DEFAULT_SCENARIO
-    controls_for(scenario)  # A mistake in it belongs on the terminal, not in the page.
+    first_load(scenario)  # A mistake in it belongs on the terminal, not in the page.
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:
@@ -35,8 +35,8 @@ def serve(scenario: str | None, port: int, browser: bool) -> None:
         "SOLARA_THEME_SHOW_BANNER": "false",
         "SOLARA_KERNEL_CULL_TIMEOUT": "5m",
     }
-    # Neither is the user's to mend: Solara's lint of Mesa 3.3, and its wish for HTTPS on localhost.
-    warnings.filterwarnings("ignore", ".*found despite early return|Cookies with samesite=none")
+    # Solara's wish for HTTPS on localhost is not the user's to mend.
+    warnings.filterwarnings("ignore", "Cookies with samesite=none")
     import uvicorn
     from solara.server.starlette import app
 
