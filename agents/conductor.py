@@ -22,9 +22,7 @@ class Conductor:
         self.audience = (
             AgentAudience(model, cast.is_compiled) if cast.is_compiled or is_told else None
         )
-        self.simulation = Simulation(
-            self.episode, model.policy, self.audience, MOST_EPOCHS_IN_ONE_GO
-        )
+        self.simulation = Simulation(self.episode, model.policy, self.audience, model.ledger)
         has_plain_users = cast.overrides(*HOOKS) and not cast.is_compiled
         self.is_all_compiled = is_compiled(type(model.policy)) and not has_plain_users
 

@@ -40,10 +40,11 @@ class Crowd:
         )
 
     def rate(self, user: int, ad: int) -> float:
-        return float(self.users[user].click_rate(ad))
+        # Unlike `float`, this compiles for a bool, and makes None a NaN that is refused by name.
+        return np.float64(self.users[user].click_rate(ad))
 
     def share(self, user: int, ad: int) -> float:
-        return float(self.users[user].shares(ad))
+        return np.float64(self.users[user].shares(ad))
 
     def tell(self, user: int, ad: int, clicked: bool, source: int) -> None:
         sender = None if source == NOBODY else self.users[source]

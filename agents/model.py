@@ -25,7 +25,7 @@ from ..policies.recipe import PolicyRecipe
 from .arguments import setting_of
 from .batch import batch_of
 from .collector import Collector
-from .conductor import Conductor
+from .conductor import MOST_EPOCHS_IN_ONE_GO, Conductor
 from .grid import Grid
 from .log import Impression
 from .population import Population
@@ -88,7 +88,8 @@ class AdNetworkModel(SteppedModel, Visible):
     _grid: Grid | None = None
     changing = ("_rates",)
     _compiled_code_uses = (
-        "it has the model's numbers, arrays and rng, and lists of users if all have one class"
+        "it has the model's numbers, arrays and rng, and lists of users if all have one class; "
+        "len(self.rates) counts the ads"
     )
 
     def __init__(
@@ -268,13 +269,13 @@ class AdNetworkModel(SteppedModel, Visible):
         self._show_rates()
 
     def _populate(self, cast: Cast) -> None:
+        self.ledger = Ledger(self.episode.world, MOST_EPOCHS_IN_ONE_GO)
         self._population = Population(self.episode, self._let_go)
         self._others: dict[mesa.Agent, None] = {}
         self.users = cast.unbuilt_users(self, self.network)
         cast.build(self.users, self.network)
         self._conductor = Conductor(self, cast)
         self.simulation = self._conductor.simulation
-        self.ledger = self.simulation.ledger
 
     def _is_watched(self) -> bool:
         has_own_step = type(self).step is not AdNetworkModel.step

@@ -47,16 +47,21 @@ def by_hand(kind):
     return lambda: idiomatic_mesa(rates, EPOCHS, np.random.default_rng(0), kind).sum()
 
 
-def ours(user_class, is_compiled, share_of_epochs=1):
+def ours(user_class, is_compiled, share_of_epochs=1, run=AdNetworkModel.run_model):
     kind = type(user_class.__name__, (user_class,), {})
     kind = compiled(kind) if is_compiled else kind
 
     def play():
         model = AdNetworkModel(40, 100, int(EPOCHS * share_of_epochs), rng=1, user_class=kind)
-        model.run_model()
+        run(model)
         return model.impressions
 
     return play
+
+
+def step_by_step(model):
+    while model.running:
+        model.step()
 
 
 def medians(contenders, rounds):
@@ -72,19 +77,20 @@ def medians(contenders, rounds):
 
 
 def running():
-    print(f"{'':44}{'ns/impression':>14}{'x Mesa':>9}")
+    print(f"{'':48}{'ns/impression':>14}{'x Mesa':>9}")
     for title, viewer, user_class, more in (
         ("the fatigue example", RecoveringViewer, Recovering, {}),
         ("the manual's Tired", TiredViewer, Tired, {"click_rate": TiredAdByAd}),
     ):
         contenders = {"by hand": by_hand(viewer)}
         contenders |= {"compiled": ours(user_class, True), "plain": ours(user_class, False)}
+        contenders["compiled, step by step"] = ours(user_class, True, run=step_by_step)
         for hook, kind in more.items():
             contenders[f"compiled, by {hook}"] = ours(kind, True)
             contenders[f"plain, by {hook}"] = ours(kind, False, 0.05)
         cost = medians(contenders, ROUNDS)
         for name, seconds in cost.items():
-            print(f"{f'{title}, {name}':44}{seconds * 1e9:14,.0f}{cost['by hand'] / seconds:9.2f}")
+            print(f"{f'{title}, {name}':48}{seconds * 1e9:14,.0f}{cost['by hand'] / seconds:9.2f}")
 
 
 class Placed(FixedAgent):
@@ -116,9 +122,9 @@ def building():
         "AdNetworkModel and its grid": lambda: model().grid and 1,
     }
     cost = medians(contenders, 2)
-    print(f"\n{f'building {CROWD:,} users':44}{'seconds':>14}{'x Mesa':>9}")
+    print(f"\n{f'building {CROWD:,} users':48}{'seconds':>14}{'x Mesa':>9}")
     for name, seconds in cost.items():
-        print(f"{name:44}{seconds:14.2f}{cost['plain Mesa'] / seconds:9.2f}")
+        print(f"{name:48}{seconds:14.2f}{cost['plain Mesa'] / seconds:9.2f}")
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ class Simulation:
         episode: Episode,
         policy: Learner,
         audience: Audience | None = None,
-        epochs_kept: int = 0,
+        ledger: Ledger | None = None,
     ) -> None:
         self.episode = episode
         self.world = world = episode.world
@@ -57,7 +57,7 @@ class Simulation:
         # A subclass may share what it learns among users, so `per_user` is not inherited.
         self._users_are_separate = vars(type(policy)).get("per_user", False) and audience is None
         self._learner: Any = held_back(_policy(policy), world) if world.is_late else _policy(policy)
-        self.ledger = Ledger(world, epochs_kept)
+        self.ledger = ledger or Ledger(world)
         self._interruption = ""
         self._machine: _Machine | None = None
         self._make_scheduler()

@@ -77,9 +77,11 @@ def test_sampled_values_follow_what_users_share():
     assert 0 < model.value_error < 0.01
 
 
-def test_an_impossible_share_is_named():
-    with pytest.raises(InputError, match=r"Keen 'b' gave a chance of 2\.0 that they share"):
-        model_of(user_class=type("Keen", (User,), {"shares": lambda self, ad: 2}), **CHAIN).step()
+@pytest.mark.parametrize("share", [2, None])
+def test_an_impossible_share_is_named(share):
+    keen = type("Keen", (User,), {"shares": lambda self, ad: share})
+    with pytest.raises(InputError, match=r"Keen 'b' gave a chance of \S+ that they share"):
+        model_of(user_class=keen, **CHAIN).step()
 
 
 @pytest.mark.parametrize("record", [False, True])
@@ -235,6 +237,9 @@ class Star(User):
     def __init__(self, model, charm):
         super().__init__(model)
         self.charm = charm
+
+    def shares(self, ad):
+        return self.charm > 0.5
 
     def step(self):
         self.charm *= 0.9

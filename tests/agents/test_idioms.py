@@ -51,6 +51,7 @@ def test_users_can_look_around_while_they_are_built():
     class Curious(User):
         def __init__(self, model):
             super().__init__(model)
+            assert self.clicks == model.epoch == 0
             self.fans, self.neighbours = self.followers, list(self.cell.neighborhood.agents)
 
     hub, *others = AdNetworkModel(user_class=Curious, **SMALL).users
