@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from random import Random
 from typing import Any, NoReturn
 
@@ -36,18 +37,27 @@ class Grid(NetworkSpace):
     add_cell = remove_cell = add_connection = remove_connection = _refuse
 
     def __init__(self, network: Network, users: Iterable[User], random: Random) -> None:
-        graph = network.to_networkx(by_number=True)
-        vars(graph).update(dict.fromkeys(_GRAPH_EDITS, _refuse))  # As `nx.freeze` does.
-        super().__init__(graph, random=random, cell_klass=_Cell, **_NO_LAYOUT)
         self._network = network
+        nodes = nx.empty_graph(network.users, nx.DiGraph)
+        super().__init__(nodes, random=random, cell_klass=_Cell, **_NO_LAYOUT)
+        del self.G
         for user in users:
-            self[user.number].add_agent(user)
+            self._cells[user.number].add_agent(user)
+
+    @cached_property
+    def G(self) -> nx.DiGraph:
+        """Few models use the graph, and it takes as long to build as the cells."""
+        graph = self._network.to_networkx(by_number=True)
+        vars(graph).update(dict.fromkeys(_GRAPH_EDITS, _refuse))  # As `nx.freeze` does.
+        return graph
 
     def __getitem__(self, key: Any) -> Cell:
         return super().__getitem__(self._network.numbers([key])[0] if isinstance(key, str) else key)
 
-    def show_follows(self, follows: Mapping[tuple[int, int], float | None]) -> None:
-        for (followed, follower), weight in follows.items():
+    def show(self, network: Network, follows: Mapping[tuple[int, int], float | None]) -> None:
+        """Catch up with the edits that led to `network`. A renderer may hold on to `G`."""
+        self._network = network
+        for (followed, follower), weight in follows.items() if "G" in vars(self) else ():
             if weight is None:
                 nx.DiGraph.remove_edge(self.G, followed, follower)
             else:
@@ -62,4 +72,5 @@ class Grid(NetworkSpace):
                 remembered.cache_clear()
 
     def _connect_single_cell(self, cell: Cell) -> None:
-        cell.connections = {node: self._cells[node] for node in self.G.neighbors(cell.coordinate)}
+        followers = self._network.followers_of(cell.coordinate).tolist()
+        cell.connections = {follower: self._cells[follower] for follower in followers}

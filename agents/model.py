@@ -18,6 +18,7 @@ from ..environments.private_network import PrivateNetwork
 from ..environments.randomness import Keys
 from ..environments.support import readonly
 from ..environments.support.copies import with_files_copied
+from ..environments.support.garbage import making_lasting_objects
 from ..environments.support.inputs import Inputs
 from ..environments.support.memory import agent_bytes
 from ..policies import Policy
@@ -215,7 +216,8 @@ class AdNetworkModel(SteppedModel, Visible):
         """Mesa's network space. It takes longer to build than all else, so that waits for a use."""
         if self._grid is None:
             present = (user for user in self.users if not user.has_left)
-            self._grid = Grid(self.network, present, self.random)
+            with making_lasting_objects():
+                self._grid = Grid(self.network, present, self.random)
         return self._grid
 
     @property
@@ -268,6 +270,7 @@ class AdNetworkModel(SteppedModel, Visible):
         self.ads = self.episode.ad_names
         self._show_rates()
 
+    @making_lasting_objects()
     def _populate(self, cast: Cast) -> None:
         self.ledger = Ledger(self.episode.world, MOST_EPOCHS_IN_ONE_GO)
         self._population = Population(self.episode, self._let_go)
@@ -289,7 +292,7 @@ class AdNetworkModel(SteppedModel, Visible):
     def _show_follows(self, follows: Mapping[tuple[int, int], float | None]) -> None:
         self.__dict__["network"] = PrivateNetwork.of(self.episode.network)
         if self._grid is not None:
-            self._grid.show_follows(follows)
+            self._grid.show(self.network, follows)
 
     def _let_go(self, number: int) -> None:
         mesa.Agent.remove(self.users[number])

@@ -9,11 +9,10 @@ import numpy as np
 from ..environments import Episode, InputError
 from ..environments.engine.valuation import followed_lists
 from ..environments.episode import Touched
-from ..environments.native import Foreign, compiled
+from ..environments.native import Foreign, Visible
 
 
-@compiled
-class Population:
+class Population(Visible):
     """Leaving counts at once. Follows wait for the model to take them, between epochs.
 
     Attributes
@@ -24,13 +23,17 @@ class Population:
         Arrays of one number, which Python and machine code share even in the midst of a call.
     """
 
+    changing = ("offsets", "followers", "followed_offsets", "followed")
+
     def __init__(self, episode: Episode, let_go: Callable[[int], None]) -> None:
         self.let_go = let_go
-        self.active = episode.active
+        self.active, self.is_influencer = episode.active, episode.network.is_influencer
         self.has_left = np.zeros(episode.world.users, bool)
         self.epoch, self.departures, self.follows_waiting = (
             np.zeros(1, np.int64) for _ in range(3)
         )
+        self.weights_are_chances = episode.world.cascade.chance == "weights"
+        self.every_ad = np.arange(episode.world.ads)
         self.leavers: list[int] = []
         self.follows: dict[tuple[int, int], float | None] = {}
         self.edits: Any = Foreign(
@@ -41,8 +44,12 @@ class Population:
         self.move_to(episode)
 
     def move_to(self, episode: Episode) -> None:
-        self.world = episode.world
+        self.network = episode.network
+        self.offsets, self.followers = episode.network.offsets, episode.network.followers
         self.followed_offsets, self.followed = episode.network.once(followed_lists)
+
+    def followers_of(self, user: int) -> np.ndarray:
+        return self.followers[self.offsets[user] : self.offsets[user + 1]]
 
     def followed_by(self, user: int) -> np.ndarray:
         return self.followed[self.followed_offsets[user] : self.followed_offsets[user + 1]]
@@ -56,20 +63,19 @@ class Population:
         """Those who left since the last call, as if an event had paused them."""
         if not self.leavers:
             return []
-        users = np.zeros(self.world.users, bool)
+        users = np.zeros_like(self.has_left)
         users[self.leavers] = True
         self.leavers.clear()
-        return [Touched(users, np.arange(self.world.ads))]
+        return [Touched(users, self.every_ad)]
 
     def _follow(self, follower: int, followed: int, weight: float) -> None:
-        network, is_given = self.world.network, not math.isnan(weight)
+        is_given = not math.isnan(weight)
         self._check("follow", follower, followed)
-        if is_given and not network.has_usable_weights:
+        if is_given and not self.network.has_usable_weights:
             raise InputError("the network has no usable weights; call follow() without one")
-        is_chance = self.world.cascade.chance == "weights"
         if not is_given and followed in self.followed_by(follower):
             self.follows.pop((followed, follower), None)
-        elif is_chance and not 0 <= weight <= 1:
+        elif self.weights_are_chances and not 0 <= weight <= 1:
             raise InputError(
                 "the weights are the cascade's chances; call follow(other, weight) with one "
                 "from 0 to 1"
@@ -89,7 +95,7 @@ class Population:
         self.follows_waiting[0] = len(self.follows)
 
     def _check(self, verb: str, follower: int, followed: int) -> None:
-        if followed == follower or not 0 <= followed < self.world.users:
+        if followed == follower or not 0 <= followed < len(self.has_left):
             raise InputError(f"{verb}() takes another user's agent; model.user(id) finds one")
 
     def _remove(self, user: int) -> None:

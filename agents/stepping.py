@@ -20,7 +20,6 @@ class SteppedModel(mesa.Model):
     steps: int
     time: float
     _last_id = 0
-    _steps_wanted: float = 1
 
     def __init__(self, rng: int, collect: bool, batch: Batch | None) -> None:
         # Mesa wraps what it finds under this name, and newer versions also schedule it.
@@ -28,6 +27,7 @@ class SteppedModel(mesa.Model):
         super().__init__(rng=rng)
         self._mesa_step, self.__dict__["step"] = self.step, self._step_alone
         self._lock = _Lock()
+        self._steps_wanted = 1.0  # Always a float, or compiled agents would be compiled again.
         self._batch = batch
         self._collects = collect or batch is not None  # `batch_run` reads nothing else.
 
@@ -45,11 +45,11 @@ class SteppedModel(mesa.Model):
         goal = self.steps + steps
         while self.running and self.steps < goal and not self.is_over:
             with self._lock.held:
-                self._steps_wanted = 1 if self._is_watched() else goal - self.steps
+                self._steps_wanted = 1.0 if self._is_watched() else float(goal - self.steps)
                 try:
                     self.step()
                 finally:
-                    self._steps_wanted = 1
+                    self._steps_wanted = 1.0
 
     def register_agent(self, agent: mesa.Agent) -> None:
         # Mesa 3.3 counts agents in a class attribute, which would keep every model alive.

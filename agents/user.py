@@ -97,7 +97,7 @@ class User(FixedAgent):
 
     @read_only(_BY_FOLLOWING)
     def followers(self) -> list[User]:
-        return self._among(self.model._population.world.followers_of(self.number))
+        return self._among(self.model._population.followers_of(self.number))
 
     @read_only(_BY_FOLLOWING)
     def following(self) -> list[User]:
@@ -110,7 +110,7 @@ class User(FixedAgent):
 
     @read_only("give the model its influencers when you build it")
     def is_influencer(self) -> bool:
-        return bool(self.model._population.world.is_influencer[self.number])
+        return bool(self.model._population.is_influencer[self.number])
 
     @read_only("pause users with an event, or call remove()")
     def is_paused(self) -> bool:

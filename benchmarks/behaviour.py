@@ -22,7 +22,7 @@ from adcascade.agents import AdNetworkModel, compiled
 from adcascade.environments import Setting
 
 ROOT = Path(__file__).parents[1]
-ROUNDS, EPOCHS = 5, 1000
+ROUNDS, EPOCHS = 5, 2000
 STAR = Setting.of(epochs=EPOCHS, ads=100, network={"followers": 40})
 CROWD = 100_000
 
@@ -87,7 +87,7 @@ def running():
         contenders["compiled, step by step"] = ours(user_class, True, run=step_by_step)
         for hook, kind in more.items():
             contenders[f"compiled, by {hook}"] = ours(kind, True)
-            contenders[f"plain, by {hook}"] = ours(kind, False, 0.05)
+            contenders[f"plain, by {hook}"] = ours(kind, False, 0.025)
         cost = medians(contenders, ROUNDS)
         for name, seconds in cost.items():
             print(f"{f'{title}, {name}':48}{seconds * 1e9:14,.0f}{cost['by hand'] / seconds:9.2f}")
@@ -120,6 +120,7 @@ def building():
         "plain Mesa": plain_mesa,
         "AdNetworkModel": lambda: model() and 1,
         "AdNetworkModel and its grid": lambda: model().grid and 1,
+        "AdNetworkModel, its grid and the grid's graph": lambda: model().grid.G and 1,
     }
     cost = medians(contenders, 2)
     print(f"\n{f'building {CROWD:,} users':48}{'seconds':>14}{'x Mesa':>9}")

@@ -131,11 +131,13 @@ class Simulation:
 
     def prepare(self) -> "_Machine":
         """The scheduler as machine code, compiled now if it has to be."""
-        if not (self._machine and self._machine.mirror.is_current()):
-            machine = _Machine(self._scheduler)
+        machine = self._machine
+        if not (machine and machine.scheduler is self._scheduler and machine.mirror.is_current()):
+            self._machine = None  # Its mirror is used up, even if the next cannot be made.
+            machine = _Machine(self._scheduler, machine.mirror if machine else None)
             try_both_ways(self.policy, self.world, machine.version)
             self._machine = machine
-        return self._machine
+        return machine
 
     def extra_measures(self) -> dict[str, float]:
         """The built-in measures that only some worlds have."""
@@ -151,12 +153,12 @@ class Simulation:
         self._scheduler = Scheduler(
             self.episode, self.audience, self._learner, self.ledger, self._users_are_separate
         )
-        self._machine = None
 
 
 class _Machine:
-    def __init__(self, scheduler: Scheduler) -> None:
-        self.mirror = Mirror(scheduler, (f"{PACKAGE}.environments.", f"{PACKAGE}.agents."))
+    def __init__(self, scheduler: Scheduler, earlier: Mirror | None) -> None:
+        self.scheduler = scheduler
+        self.mirror = Mirror(scheduler, (f"{PACKAGE}.environments.", f"{PACKAGE}.agents."), earlier)
         self.run = self.mirror.method("run", 0, 0)
         self.version = self.mirror.version
 

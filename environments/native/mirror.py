@@ -36,6 +36,8 @@ class Mirror:
     ----------
     settled
         The packages to whose objects Python never assigns, so that they need no watching.
+    earlier
+        A mirror that this one replaces, and whose many objects need not be laid out again.
 
     Attributes
     ----------
@@ -45,8 +47,11 @@ class Mirror:
         The methods and attributes that the user's part of it may use.
     """
 
-    def __init__(self, target: Any, settled: tuple[str, ...] = ()) -> None:
-        self._atlas = Atlas(target)
+    def __init__(
+        self, target: Any, settled: tuple[str, ...] = (), earlier: "Mirror | None" = None
+    ) -> None:
+        kept = earlier._atlas if earlier and earlier.is_current() else None
+        self._atlas: Atlas = Atlas(target, kept)
         self._root, self._shapes = self._atlas.root, self._atlas.shapes
         self._rows = [shape for shape in self._shapes if isinstance(shape, Rows)]
         tables = [shape for shape in self._shapes if isinstance(shape, Table)]
@@ -55,7 +60,6 @@ class Mirror:
         self._now = [vars(table.target).values() for table in tables]
         self._then = [table.values.values() for table in tables]
         self._size = sum(map(len, self._then))
-        self.read_numbers()
         self._reach: Reach | None = None
         self._called: list[str] = []
         self.version = ""
@@ -87,6 +91,8 @@ class Mirror:
         """Copy the objects' numbers to compiled code. They must have kept their types."""
         for shape in self._shapes:
             shape.fill(self._atlas)
+        for rows in self._rows:
+            rows.catch_up()
 
     def write_back(self) -> None:
         """Copy the numbers that compiled code changed to the objects."""

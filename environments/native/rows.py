@@ -27,7 +27,7 @@ class Rows(Shape):
         for name in attributes(targets[0]):
             column = _Column(name, targets)
             if column.is_pointer and (nested := places.shape_of(column.values)):
-                self._nested[at] = nested
+                self.nested[at] = nested
             elif column.is_pointer or column.kind is None:
                 if hasattr(self.cls, name):  # It hides a member of the class.
                     self._layout.append((name, None, at))
@@ -52,8 +52,6 @@ class Rows(Shape):
         for column in self._columns:
             if column.is_pointer:
                 column.words[:, 0] = list(map(places.address_of, column.values))
-            else:
-                column.read()
             column.write()
 
     def catch_up(self) -> bool:
@@ -89,8 +87,6 @@ class _Column:
     def read(self) -> bool:
         """Take the objects' values, if they are still of the same kind."""
         values = self._values()
-        if all(map(is_, values, self.values)):
-            return True
         kind, words = _encoded_alike(values)
         if is_same := type(kind) is type(self.kind) and kind == self.kind:
             self.values, self.words = values, words

@@ -43,7 +43,7 @@ class Shape:
     def __init__(self, cls: type) -> None:
         self.cls = cls
         self._layout: list[tuple[str, Any, int]] = []
-        self._nested: dict[int, Shape] = {}
+        self.nested: dict[int, Shape] = {}
 
     def fill(self, places: Places) -> None:
         """Write the numbers and the addresses of other objects, once all have their place."""
@@ -57,7 +57,7 @@ class Shape:
         if self in above:
             return above.index(self)
         path = (*above, self)
-        nested = [shape.description(keys, path) for shape in self._nested.values()]
+        nested = [shape.description(keys, path) for shape in self.nested.values()]
         return keys.get(self.cls, self.cls), tuple(self._layout), *nested
 
     def numba_type(self, keys: dict[type, Any], seen: set[Any]) -> ObjectType:
@@ -72,8 +72,8 @@ class Shape:
             owner.cls = self.cls
             owner.numpy_numbers = {name for name, kind, _ in self._layout if _is_numpy(kind)}
             for name, kind, at in self._layout:
-                if at in self._nested and kind is not None:
-                    nested = self._nested[at].numba_type(keys, seen)
+                if at in self.nested and kind is not None:
+                    nested = self.nested[at].numba_type(keys, seen)
                     owner.fields[name] = nested if kind is OBJECT else ManyType(nested), at
                 else:
                     owner.fields[name] = _numba_type(kind), at
@@ -97,7 +97,7 @@ class Table(Shape):
             if role is NUMBER:
                 self._numbers.append((name, kind, at))
             elif role in (OBJECT, MANY) and (nested := places.shape_of([value])):
-                self._nested[at] = nested
+                self.nested[at] = nested
                 self._pointers.append((value, at))
             elif role in (OBJECT, MANY, None):
                 kind, own = None, ()

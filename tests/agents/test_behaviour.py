@@ -90,6 +90,7 @@ def test_follows_reach_cascades_values_and_the_grid_but_not_the_policy(record):
     a, b, c = model.users
     assert list(a.cell.neighborhood.agents) == [b]
     assert len(a.cell.get_neighborhood(2)) == 2
+    graph = model.grid.G
     c.follow(a)
     assert (in_one_step(model, "clicks"), model.oracle_clicks) == (6, 6)
     assert (a.followers, c.following, list(a.cell.neighborhood.agents)) == ([b, c], [a, b], [b, c])
@@ -97,7 +98,7 @@ def test_follows_reach_cascades_values_and_the_grid_but_not_the_policy(record):
     c.unfollow(a)
     c.unfollow(a)
     assert (in_one_step(model, "clicks"), model.oracle_clicks) == (4, 10)
-    assert (list(model.grid.G.edges), len(a.cell.get_neighborhood(2))) == ([(1, 2)], 0)
+    assert (list(graph.edges), len(a.cell.get_neighborhood(2))) == ([(1, 2)], 0)
     assert (model.network.edges, model.simulation.world.network.edges) == (1, 2)
 
 
@@ -199,6 +200,14 @@ def story_of(user_class, **more):
 
 def test_compiled_agents_give_the_numbers_of_plain_ones():
     assert story_of(Restless) == story_of(in_python(Restless))
+
+
+def test_a_new_network_needs_no_new_machine_code():
+    model = model_of(user_class=Restless, network=RANDOM, ads=3, policy="ucb-uw", record=True)
+    version, edges = model.simulation.prepare().version, model.network.edges
+    model.run_model()
+    assert model.network.edges != edges
+    assert model.simulation.prepare().version == version
 
 
 @pytest.mark.parametrize("user_class", [User, Restless])
