@@ -262,9 +262,11 @@ class AdNetworkModel(SteppedModel, Visible):
         setting.check_memory(needed)
         setting.check_names()
         self.episode = setting.episode(number)
-        if objection := self.policy.objection(self.episode.world):
+        world = self.episode.world
+        objection = world.history and recipe.objection_to(world.history)
+        if objection := objection or self.policy.objection(world):
             raise InputError(f"{recipe.label} cannot apply: {objection}")
-        if more := self.policy.extra_bytes(self.episode.world):
+        if more := self.policy.extra_bytes(world):
             setting.check_memory(needed + more)
         self.network = PrivateNetwork.of(self.episode.network)
         self.ads = self.episode.ad_names

@@ -9,6 +9,7 @@ from scipy import stats
 from support import assert_same, study
 from typer.testing import CliRunner
 
+from adcascade.agents import AdNetworkModel
 from adcascade.environments import InputError
 from adcascade.experiments import Scenario, run
 from adcascade.experiments.cli.commands import app
@@ -65,6 +66,15 @@ def test_a_clear_log_gives_the_true_lift_on_any_number_of_workers():
     assert summary.status["greedy"] == "not applicable"
     assert results.comparisons.query("measure == 'clicks'").significant.all()
     assert_same(results, run(scenario, workers=2))
+
+
+def test_the_mesa_model_takes_a_log_and_refuses_a_history_that_its_policy_cannot_use(folder):
+    log = pd.read_csv(folder / "log.csv")
+    model = AdNetworkModel(clicks={"kind": "log", "table": log}, history=log, rng=1)
+    assert model.ads == ("<b>", "hats")
+    assert model.policy.estimates()[1].tolist() == [1 / 40, 0]
+    with pytest.raises(InputError, match="names none"):
+        AdNetworkModel(history=log.drop(columns="user"))
 
 
 def inspect(*arguments):
