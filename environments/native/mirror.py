@@ -67,6 +67,18 @@ class Mirror:
 
     def method(self, name: str, *examples: Any) -> Callable[..., Any]:
         """The compiled method, for arguments of the types of `examples`."""
+        return functools.partial(self._call, self._entry(name, examples))
+
+    def packed_method(self, name: str, *examples: Any) -> Callable[[tuple[Any, ...]], Any]:
+        """`method` with the least overhead, taking one tuple. Keep the mirror alive meanwhile."""
+        entry = self._entry(name, examples)
+        if not all(is_ours(shape.cls) for shape in self._shapes):  # Errors must name their line.
+            return lambda arguments: self._call(entry, *arguments)
+        # Past Numba's dispatcher, which would work out the types again at each call.
+        (machine_code,) = entry.overloads.values()
+        return functools.partial(machine_code.entry_point, self._root.address)
+
+    def _entry(self, name: str, examples: tuple[Any, ...]) -> Any:
         classes = dict.fromkeys(shape.cls for shape in self._shapes)
         users = [cls for cls in classes if not is_ours(cls)]
         self._called.append(name)
@@ -81,7 +93,7 @@ class Mirror:
             owner = self._root.numba_type(keys, set())
             _ENTRIES[key] = owner.name, _compile(owner, name, kinds)
         self.version, entry = _ENTRIES[key]
-        return functools.partial(self._call, entry)
+        return entry
 
     def _call(self, entry: Callable[..., Any], *args: Any) -> Any:
         # As a method, it keeps the tables alive for as long as it can be called.

@@ -1,6 +1,7 @@
 """A policy at work on a fixed set of ads and room for a fixed number of users."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,8 +11,7 @@ import pyarrow as pa
 from ...environments import CASCADE, DIRECT, Counts, InputError, PolicyError
 from ...environments.engine.trial import try_both_ways
 from ...environments.logs.log import UNNAMED, Log
-from ...environments.native import is_compiled
-from ...environments.native.packed import Packed, PackedMirror, packed
+from ...environments.native import Mirror, is_compiled
 from ...environments.support.ids import rows_of
 from ...environments.support.memory import check_fits
 from ...environments.support.origins import is_ours
@@ -71,7 +71,7 @@ class Session:
         policy.start(world if is_ours(kind) else world.private(), rng)
         if history:
             policy.recall(history)
-        self._mirror = PackedMirror(policy) if is_compiled(kind) else None
+        self._mirror = Mirror(policy) if is_compiled(kind) else None
         self._begin_epoch = self._method("begin_epoch", 0)
         self._choose = self._method("choose", 0, 0)
         self._observe = self._method("observe", 0, 0, False, 0, 0)
@@ -82,10 +82,11 @@ class Session:
         else:
             self._next_epoch()
 
-    def _method(self, name: str, *examples: Any) -> Packed:
+    def _method(self, name: str, *examples: Any) -> Callable[[tuple[Any, ...]], Any]:
         if self._mirror:
             return self._mirror.packed_method(name, *examples)
-        return packed(getattr(self._policy, name))
+        method = getattr(self._policy, name)
+        return lambda arguments: method(*arguments)
 
     def choose(self, user: int) -> str:
         if not self.left:
