@@ -43,11 +43,14 @@ class Collector(mesa.DataCollector):
         getattr(self, "_collection_steps", []).extend(map(float, steps))
 
     def collect(self, model: Any) -> None:
+        steps = getattr(self, "_collection_steps", [])  # Where Mesa 3.5's `batch_run` looks.
         if self._last_step == model.steps:
-            for column in (*self.model_vars.values(), getattr(self, "_collection_steps", [])):
+            for column in (*self.model_vars.values(), steps):
                 del column[-1:]
         self._last_step = model.steps
         super().collect(model)
+        if not steps or steps[-1] < model.steps:  # Mesa 3.5.0 notes none without a reporter.
+            steps.append(model.steps)
         for name in self.totals:
             self.model_vars[name].append(getattr(model, name))
         add_measures(self, model)

@@ -282,6 +282,9 @@ class AdNetworkModel(SteppedModel, Visible):
         self._conductor = Conductor(self, cast)
         self.simulation = self._conductor.simulation
 
+    def _check_can_step(self) -> None:
+        self.simulation.check_unbroken()
+
     def _is_watched(self) -> bool:
         has_own_step = type(self).step is not AdNetworkModel.step
         return has_own_step or bool(self._probes and self._collects) or super()._is_watched()

@@ -36,6 +36,10 @@ class SteppedModel(mesa.Model):
         """Whether further steps do nothing."""
         raise NotImplementedError
 
+    def _check_can_step(self) -> None:
+        """Raise before Mesa counts a step. After an error, Mesa 3.5.0 would skip it in silence."""
+        raise NotImplementedError
+
     def run_model(self) -> None:
         """Step until the model stops running."""
         self.run_steps(math.inf)
@@ -78,6 +82,7 @@ class SteppedModel(mesa.Model):
             if self.is_over:
                 self.running = False
                 return
+            self._check_can_step()
             if self._collects and not self.steps and not rows_in(self.datacollector):
                 self._collect()
             before = self.steps

@@ -72,6 +72,17 @@ def test_other_agents_step_and_move_among_stock_users():
     assert (model.impressions, list(model.agents)) == (2 + 4, [model.users[0]])
 
 
+@pytest.mark.skipif(not hasattr(mesa.Model, "run_for"), reason="Mesa 3.3 has no clock")
+def test_mesas_own_events_happen_on_time():
+    model = AdNetworkModel(**SMALL | {"epochs": 20})
+    model.run_steps(4)
+    model.schedule_event(model.users[1].remove, at=7.5)
+    model.run_for(2)
+    model.run_model()
+    assert (model.users[1].impressions, model.time) == (7, 20)
+    assert len(model.datacollector.get_model_vars_dataframe()) == 21
+
+
 def test_an_interrupted_epoch_is_never_continued():
     def pick(user, epoch):
         if (user, epoch) == (0, 2):

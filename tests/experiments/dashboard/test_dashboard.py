@@ -13,7 +13,7 @@ from adcascade.environments import InputError
 from adcascade.experiments import Scenario, run
 from adcascade.experiments.dashboard import drawing, serve
 from adcascade.experiments.dashboard.controls import NETWORKS, Controls, world_of
-from adcascade.experiments.dashboard.player import Player
+from adcascade.experiments.dashboard.player import COMPILING, Player
 from adcascade.experiments.dashboard.screen import Studio
 from adcascade.experiments.dashboard.watch import Watch
 
@@ -142,10 +142,11 @@ def test_a_large_network_is_drawn_in_part(monkeypatch):
 
 
 def test_steps_add_up_and_end_at_the_horizon():
-    changed = threading.Condition()
+    changed, activities = threading.Condition(), set()
 
     def tell():
         with changed:
+            activities.add(player.view.activity)
             changed.notify_all()
 
     def reaches(epoch, can_step):
@@ -164,6 +165,7 @@ def test_steps_add_up_and_end_at_the_horizon():
     player.start()
     try:
         assert reaches(14, can_step=True)
+        assert COMPILING in activities
         player.step()
         assert reaches(20, can_step=False)
         player.reset({})
