@@ -127,11 +127,11 @@ def test_workers_models_and_the_dashboard_agree(tmp_path):
     results = run(scenario, workers=1)
     assert_same(results, run(scenario, workers=2))
     controls = Controls(scenario)
-    assert "ads" not in controls.inputs()
+    assert "ads" not in controls.by_name
     for model in (
         AdNetworkModel.from_scenario(scenario),
         AdNetworkModel(policy="linucb", rng=1, clicks="linear", **SMALL),
-        controls.build("linucb", seed=1),
+        controls.cell(policy="linucb").replay(0),
     ):
         model.run_model()
         assert model.full_regret == pytest.approx(results.episodes.full_regret[0])
