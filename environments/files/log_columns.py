@@ -35,7 +35,12 @@ _NAMES = {
         "reward|label|outcome",
     ],
     "rate": ["(ctr|click(through)?rate|rate)(all|percent|pct)?"],
+    "repeats": [],
 }
+# Where a role is found, its rival is not looked for.
+_RIVALS = {"clicks": "rate", "rate": "clicks", "impressions": "repeats"}
+_COUNTING_WORDS = {"clicks", "n", "num", "number", "count", "sum", "total"}
+_COLUMNS_OF_LABELS = 3
 _EXAMPLE = 'columns = { user = "who", ad = "what", clicks = "hit" }'
 NONE = "none"
 
@@ -59,11 +64,16 @@ class LogColumns:
         return has_named or bool(_matches(row, "ad") and _matches(row, "clicks", "rate"))
 
     def needed(self, header: list[str]) -> list[int]:
-        """The places worth keeping. Among counts, the first column is where a total shows."""
+        """The places worth keeping. Among counts, the first columns are where a total shows."""
         if self.has_positions:
             return list(range(len(header)))
         places = self.find(header)
-        return sorted({*places.values(), *[0] * ("impressions" in places)})
+        labels = range(min(_COLUMNS_OF_LABELS, places.get("impressions", 0)))
+        return sorted({*places.values(), *labels})
+
+    def may_be_outcomes(self, name: str) -> bool:
+        """Whether clicks so named may say yes or no, and a number beside them be no impressions."""
+        return "impressions" not in self.given and not _COUNTING_WORDS & {*words(name)}
 
     def find(self, header: list[str]) -> dict[str, int]:
         """The place of each role that the log has. A rate counts only where clicks are missing."""
@@ -74,11 +84,12 @@ class LogColumns:
         }
         if (twice := repeated(places.values())) is not None:
             raise InputError(f"columns gives column {twice + 1} twice; give each role its own")
-        if "clicks" in places and "rate" in places:
-            raise InputError("columns gives both clicks and rate; keep one")
+        for role, rival in _RIVALS.items():
+            if role in places and rival in places:
+                raise InputError(f"columns gives both {role} and {rival}; keep one")
         free = ["" if place in places.values() else name for place, name in enumerate(header)]
         for role in (role for role in _NAMES if role not in self.given):
-            if role in ("clicks", "rate") and places.keys() & {"clicks", "rate"}:
+            if _RIVALS.get(role) in places:
                 continue
             found = _matches(free, role)
             if len(found) > 1:

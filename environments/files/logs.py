@@ -7,9 +7,11 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..history import Counts
 from ..logs.log import UNNAMED, Log
@@ -18,7 +20,7 @@ from ..support.columns import Column
 from ..support.errors import InputError
 from .counts import read_counts
 from .formats.parquet import PARQUET, open_parquet
-from .ids import number_ids
+from .ids import number_ids, sort_ids
 from .log_columns import LogColumns
 from .opening import format_of, reading
 from .options import Options
@@ -31,7 +33,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_IMPRESSIONS = 10**15  # Sums stay exact as floats.
-_TOTAL = r"(?i)^\s*(grand |report )?totals?\s*(:.*)?$"
+_TOTAL = r"(?i)^\s*(grand |report |sub-?)?totals?\s*(:.*)?$"
+_MARGIN = r"^All$"  # Of a pivot table in pandas.
+# How databases, R, pandas and analytics tools write that there is no user.
+_NOBODY = r"^(|NULL|null|\\N|NA|N/A|<NA>|NaN|nan|None|\(not set\))$"
 
 
 def read_log(
@@ -48,8 +53,8 @@ def read_log(
     source
         A text, Excel or Parquet file, or a DataFrame.
     columns
-        Any of `user`, `ad`, `impressions`, `clicks` and `rate` whose column has an unusual name:
-        that name, its position from 1, or "none".
+        Any of `user`, `ad`, `impressions`, `clicks`, `rate` and `repeats` whose column has an
+        unusual name: that name, its position from 1, or "none".
     separator, skip
         What stands between the values of a text file, and how many lines to pass over first.
     """
@@ -82,7 +87,7 @@ def _from_table(roles: LogColumns, table: Table, options: Options, name: str) ->
         table = table.with_first_row_as_header()
     places = roles.find(table.header or [""] * len(table.columns))
     _refuse_marked(table, places)
-    impressions, clicks = _read_outcomes(table, places)
+    impressions, clicks = _read_outcomes(table, places, roles)
     ads, ad_of_row = _read_ads(table, places["ad"])
     users, user_of_row = _read_users(table, places.get("user"))
     used = {role: table.name_of(place) for role, place in places.items()}
@@ -114,21 +119,40 @@ def _refuse_marked(table: Table, places: dict[str, int]) -> None:
             )
 
 
-def _read_outcomes(table: Table, places: dict[str, int]) -> tuple[np.ndarray, np.ndarray]:
+def _read_outcomes(
+    table: Table, places: dict[str, int], roles: LogColumns
+) -> tuple[np.ndarray, np.ndarray]:
     """Each row's impressions and clicks."""
     if "impressions" not in places:
         clicks = read_counts(table, places["clicks"])
         impressions = np.broadcast_to(np.int64(1), clicks.shape)
     else:
         impressions = read_counts(table, places["impressions"])
-        _refuse_totals(table, places["ad"], impressions)
+        _refuse_totals(table, impressions)
         if "rate" in places:
             clicks = _clicks_at_rates(table, places["rate"], impressions)
         else:
             clicks = read_counts(table, places["clicks"])
+            if clicks.max() <= 1 < impressions.max():
+                _refuse_tally(table, places, roles)
     if (clicks > impressions).any():
         _refuse_excess(table, impressions, clicks, "impressions" in places)
+    if "repeats" in places:
+        impressions = read_counts(table, places["repeats"])
+        clicks = clicks * impressions
     return impressions, clicks
+
+
+def _refuse_tally(table: Table, places: dict[str, int], roles: LogColumns) -> None:
+    """`value_counts` and `GROUP BY ad, clicked` count rows, and `views` may be a mere feature."""
+    clicks, number = table.name_of(places["clicks"]), table.name_of(places["impressions"])
+    if roles.may_be_outcomes(clicks):
+        raise InputError(
+            f"{clicks} is only yes or no, so {number} is unclear; write "
+            f"columns = {{ repeats = {number} }} if it counts rows with the same outcome, "
+            f"{{ impressions = {number} }} if {clicks} counts their clicks, "
+            "or { impressions = 'none' } if each row is one impression"
+        )
 
 
 def _refuse_excess(
@@ -142,11 +166,22 @@ def _refuse_excess(
     )
 
 
-def _refuse_totals(table: Table, ad: int, impressions: np.ndarray) -> None:
-    """An ad platform's sum would count as an ad, or count each impression twice."""
-    row = int(impressions.argmax())
-    if any(matches(as_text(table.columns[place][row : row + 1]), _TOTAL)[0] for place in (0, ad)):
-        raise InputError(f"{table.where(row)} is a total of other rows; remove all such rows")
+def _refuse_totals(table: Table, impressions: np.ndarray) -> None:
+    """A sum would count as an ad, or count impressions twice. An ad may be named Total too."""
+    sums = np.append(0, impressions.cumsum())
+    for column in table.columns:
+        texts = as_text(column)
+        rows = np.flatnonzero(matches(texts, _TOTAL) & (impressions > 1))
+        # It has the most, or as many as a run of rows that ends or starts beside it.
+        own = impressions[rows]
+        far_ends = np.array([sums[rows] - own, sums[rows + 1] + own])
+        is_sum = (sums.take(sums.searchsorted(far_ends), mode="clip") == far_ends).any(axis=0)
+        totals = [*rows[is_sum | (own == impressions.max())]]
+        if 2 * impressions[-1] == sums[-1] and matches(texts[-1:], _MARGIN)[0]:
+            totals.append(len(impressions) - 1)
+        if totals:
+            where = table.where(totals[0])
+            raise InputError(f"{where} is a total of other rows; remove all such rows")
 
 
 def _clicks_at_rates(table: Table, place: int, impressions: np.ndarray) -> np.ndarray:
@@ -160,7 +195,8 @@ def _read_ads(table: Table, place: int) -> tuple[tuple[str, ...], np.ndarray]:
     ids, (numbers,) = number_ids(table, [place])
     ads, spelled = ids.to_pylist(), dict[str, str]()
     for number, ad in enumerate(ads):
-        if (other := spelled.setdefault(ad.casefold(), ad)) != ad:
+        looks = " ".join(normalize("NFKC", ad).casefold().split())
+        if (other := spelled.setdefault(looks, ad)) != ad:
             where = table.where((numbers == number).argmax())
             raise InputError(f"{where}: {ad!r} and {other!r} would be two ads; write them alike")
     return tuple(ads), numbers
@@ -171,7 +207,11 @@ def _read_users(table: Table, place: int | None) -> tuple[pa.Array, np.ndarray]:
     if place is None:
         return pa.array([], pa.string()), np.broadcast_to(UNNAMED, len(table.columns[0]))
     users, (numbers,) = number_ids(table, [place], may_be_empty=True)
-    if (empty := users.index("").as_py()) < 0:
+    is_named = ~matches(users, _NOBODY)
+    if is_named.all():
         return users, numbers
-    numbers = np.where(numbers == empty, UNNAMED, numbers - (numbers > empty))
-    return pa.concat_arrays([users[:empty], users[empty + 1 :]]), numbers
+    users, renumbered = users.filter(is_named), np.full(len(users), UNNAMED, numbers.dtype)
+    renumbered[is_named] = np.arange(len(users))
+    if matches(users, r"^\d+\.0$").all():  # As pandas writes whole numbers beside a gap.
+        users, renumbered[is_named] = sort_ids(pc.utf8_slice_codeunits(users, 0, -2))
+    return users, renumbered[numbers]

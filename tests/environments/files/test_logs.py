@@ -100,6 +100,51 @@ def test_users_may_be_empty_or_left_out(read):
     text = "user,ad,click\n7,a,1\n,a,0\nann,a,1\n,a,1\n"
     assert rows(read(text)) == [("", "a", 2, 1), ("7", "a", 1, 1), ("ann", "a", 1, 1)]
     assert rows(read(text, columns={"user": "none"})) == [("", "a", 4, 3)]
+    assert rows(read("user,ad,click\nNULL,a,1\n,a,0\n")) == [("", "a", 2, 1)]
+
+
+@pytest.mark.parametrize("gap", ["", "NULL", r"\N", "NA", "nan", "(not set)"])
+def test_a_gap_among_numbered_users_is_read_as_the_frame_was(read, gap):
+    frame = pd.DataFrame({"user": [10, None, 9], "ad": "a", "click": [1, 1, 0]})
+    log = read(frame.to_csv(na_rep=gap))
+    assert rows(log) == [("", "a", 1, 1), ("9", "a", 1, 0), ("10", "a", 1, 1)]
+    assert log.digest == read_log(frame).digest
+
+
+def test_a_number_beside_outcomes_must_be_explained():
+    tally = pd.concat([EACH] * 3).value_counts().reset_index()
+    with pytest.raises(InputError, match="repeats = 'count'"):
+        read_log(tally)
+    for columns, impressions, clicks in [
+        ({"repeats": "count"}, 12, 6),
+        ({"impressions": "count"}, 12, 2),
+        ({"impressions": "none"}, 4, 2),
+    ]:
+        totals = read_log(tally, columns=columns).totals()
+        assert (totals["impressions"], totals["clicks"]) == (impressions, clicks)
+
+
+@pytest.mark.parametrize(
+    ("body", "line"),
+    [
+        ("a,1,10,1 a,2,20,2 a,Total,30,3 b,1,90,5", 4),
+        ("b,1,90,5 a,Subtotal,30,3 a,1,10,1 a,2,20,2", 3),
+        ("a,1,10,1 Total,,10,1", 3),
+        ("Total,,500,9 a,1,10,1", 2),
+        ("a,1,10,1 b,1,20,2 All,,30,3", 4),
+    ],
+)
+def test_a_total_is_refused_wherever_it_stands(read, body, line):
+    with pytest.raises(InputError, match=f"line {line} is a total"):
+        read("\n".join(["ad,day,impressions,clicks", *body.split()]))
+
+
+def test_an_ad_may_be_named_total(read):
+    assert read("ad,impressions,clicks\na,90,1\nTotal,20,2\nAll,30,2\n").ads == (
+        "All",
+        "Total",
+        "a",
+    )
 
 
 @pytest.mark.parametrize(
@@ -132,6 +177,8 @@ def test_a_bad_row_is_an_error_with_its_line(read, last, message):
         ("user,ad,hit\nann,a,1\n", {}, "known to hold the clicks"),
         ("ann,a,1\nbob,a,0\n", {}, "known to hold the ad"),
         ("user,ad,rate\nann,a,0.1\n", {}, 'kind = "file"'),
+        ("ad,click\na b,1\na\xa0b,0\n", {}, "would be two ads"),
+        ("ad,click,n,m\na,1,2,2\n", {"columns": {"impressions": 3, "repeats": 4}}, "keep one"),
         ("ad,click,clicked\na,1,1\n", {}, "both 'click' and 'clicked'"),
         ("ad,impressions,clicks\na,2.000,1\n", {}, "thousands or have decimals"),
         ("ad,impressions,clicks\na,0,0\n", {}, "from 1 to"),
