@@ -77,19 +77,22 @@ class Log:
         }
 
     def check_names(self, ids: Sequence[str], ads: Sequence[str]) -> None:
-        """Refuse a user or an ad that would be lost to another spelling, and a log of other ads."""
-        own_ads = canonical(self.ads)
-        for noun, own, wanted in (("user", self.users, ids), ("ad", own_ads, ads)):
+        """`check_spelling`, and refuse a log of other ads."""
+        self.check_spelling(ids, ads)
+        if (rows_of(ads, canonical(self.ads)) < 0).all():
+            raise InputError(
+                f"{self.source}: it has ads such as {self.ads[0]!r}, and none such as {ads[0]!r}; "
+                "name the ads alike"
+            )
+
+    def check_spelling(self, ids: Sequence[str], ads: Sequence[str]) -> None:
+        """Refuse a user or an ad whose counts would be lost to another spelling."""
+        for noun, own, wanted in (("user", self.users, ids), ("ad", canonical(self.ads), ads)):
             if pair := near_miss(own, canonical(wanted)):
                 raise InputError(
                     f"{self.source}: its {noun} {pair[0]!r} would not count as {pair[1]!r}; "
                     "write the two alike"
                 )
-        if (rows_of(ads, own_ads) < 0).all():
-            raise InputError(
-                f"{self.source}: it has ads such as {self.ads[0]!r}, and none such as {ads[0]!r}; "
-                "name the ads alike"
-            )
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd

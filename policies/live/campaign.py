@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum
 from os import PathLike
 from typing import Any, NamedTuple
+from uuid import UUID
 
 import numpy as np
 
@@ -95,14 +97,19 @@ class Campaign:
 
 def as_name(given: Any, noun: str) -> str:
     """Ids are text, so 7 and "7" are one."""
-    is_id = isinstance(given, str | int | np.integer) and not isinstance(given, bool)
+    given = given.value if isinstance(given, Enum) else given
+    is_id = isinstance(given, str | int | np.integer | UUID) and not isinstance(given, bool)
     if not (is_id and _SAVABLE.fullmatch(name := canonical_name(str(given)))):
         raise InputError(f"{given!r:.60} cannot name {noun}; give text or a whole number")
     return name
 
 
 def ad_names(ads: Any) -> tuple[str, ...]:
-    if isinstance(ads, str) or not isinstance(ads, Iterable):
+    if (
+        isinstance(ads, str | bytes)
+        or not isinstance(ads, Iterable)
+        or getattr(ads, "ndim", 1) != 1
+    ):
         raise InputError(f'ads = {ads!r:.60} is no list of names; write ads=["shoes", "hats"]')
     names = [as_name(ad, "an ad") for ad in ads]
     if not names:

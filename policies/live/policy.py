@@ -13,7 +13,7 @@ from pydantic import Field
 from ...environments import InputError
 from ...environments.kinds.cascade import Cascade
 from ...environments.kinds.sources import AnyHistory
-from ...environments.logs.log import EMPTY_LOG
+from ...environments.logs.log import EMPTY_LOG, Log
 from ...environments.support.errors import suggest
 from ...environments.support.origins import is_ours
 from ...environments.support.spec import Spec, errors_at, plain_errors
@@ -100,22 +100,26 @@ class LivePolicy:
         if options.history:
             with errors_at("history"):
                 log.check_names(campaign.graph.ids, campaign.ads)
-            if objection := recipe.objection_to(log.history(log.users, campaign.ads)):
-                raise InputError(f"{recipe.label} cannot apply: {objection}")
+            _check_can_recall(recipe, log, campaign)
         self._open(Session(recipe, Snapshot(campaign, log, Clock(), _seed_of(rng))))
 
     def _open(self, session: Session) -> None:
         self._session = session
-        self._lock, self._saving = threading.Lock(), threading.Lock()
+        # Reentrant, so that a signal's handler can save.
+        self._lock, self._saving = threading.RLock(), threading.RLock()
 
     def choose(self, user: str | int) -> str:
         """The name of the ad to show. A user who is new joins, following nobody."""
-        with self._lock:
+        # `with` would take a tenth longer. Inside `try`, Ctrl-C cannot leave the lock held.
+        try:
+            self._lock.acquire()
             try:
                 number = self._session.as_given[user]
             except (KeyError, TypeError):
                 number = self._find_user(user)
             return self._session.choose(number)
+        finally:
+            self._lock.release()
 
     def observe(
         self, user: str | int, ad: str | int, clicked: bool, source: str | int | None = None
@@ -124,14 +128,21 @@ class LivePolicy:
 
         For a cascaded view, `source` is the user whose click passed the ad on.
         """
-        with self._lock:
+        try:
+            self._lock.acquire()
             session = self._session
             try:
                 outcome, number, shown = _OUTCOMES[clicked], session.as_given[user], session.ads[ad]
             except (KeyError, TypeError):
                 outcome, shown, number = _outcome(clicked), self._find_ad(ad), self._find_user(user)
             origin = None if source is None else self._find_user(source)
+            if origin == number:
+                raise InputError(
+                    f"{user!r:.60} is their own source; leave it out for a direct view"
+                )
             self._session.observe(number, shown, outcome, origin)
+        finally:
+            self._lock.release()
 
     def _find_user(self, user: Any) -> int:
         """It may begin a larger session, in which all numbers stay as they were."""
@@ -178,6 +189,9 @@ class LivePolicy:
         old = self._session
         campaign = old.begun.campaign.changed(*parts)
         snapshot = replace(old.snapshot(), campaign=campaign)
+        replace(snapshot.log, source="the log so far").check_spelling(
+            campaign.graph.ids, campaign.ads
+        )
         self._session = Session(old.recipe, snapshot, old.room - len(old.users))
 
     def estimates(self) -> pd.DataFrame | None:
@@ -200,7 +214,8 @@ class LivePolicy:
             with self._lock:
                 recipe, snapshot = self._session.recipe, self._session.snapshot()
             parameters = recipe.parameters if is_ours(recipe.kind) else None
-            saving.save(Path(path), {"name": recipe.name, "parameters": parameters}, snapshot)
+            policy = {"name": recipe.name, "parameters": parameters}
+            saving.save(Path(path).expanduser(), policy, snapshot)
 
     @classmethod
     def load(
@@ -210,14 +225,16 @@ class LivePolicy:
 
         A file never names code to run, so a policy of your own must be given again.
         """
-        saved, snapshot = saving.load(Path(path))
+        saved, snapshot = saving.load(Path(path).expanduser())
         if policy is None:
             if saved["parameters"] is None or saved["name"] not in POLICIES:
                 raise InputError(f"{path} was saved by {saved['name']}; pass that as policy")
             policy = {**saved["parameters"], "name": saved["name"]}
-        live = cls.__new__(cls)
+        recipe, live = PolicyRecipe.of(policy), cls.__new__(cls)
+        if recipe.name != saved["name"]:
+            _check_can_recall(recipe, snapshot.log, snapshot.campaign)
         seed = snapshot.seed if rng is None else _seed_of(rng)
-        live._open(Session(PolicyRecipe.of(policy), replace(snapshot, seed=seed)))
+        live._open(Session(recipe, replace(snapshot, seed=seed)))
         return live
 
     def __reduce__(self) -> Any:
@@ -227,6 +244,11 @@ class LivePolicy:
         session = self._session
         size = f"{len(session.users):,} users, {len(self.ads):,} ads"
         return f"<LivePolicy {session.recipe.label}: {size}, {session.decisions:,} decisions>"
+
+
+def _check_can_recall(recipe: PolicyRecipe, log: Log, campaign: Campaign) -> None:
+    if objection := recipe.objection_to(log.history(log.users, campaign.ads)):
+        raise InputError(f"{recipe.label} cannot apply: {objection}")
 
 
 def _outcome(clicked: Any) -> bool:

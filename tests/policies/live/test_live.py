@@ -1,7 +1,10 @@
 """A policy behind ids and names."""
 
+import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from enum import Enum
+from uuid import UUID
 
 import networkx as nx
 import numpy as np
@@ -112,6 +115,33 @@ def test_ads_and_the_graph_change_and_counts_stay():
     assert live.estimates().loc["bob"].idxmax() == "hats"
 
 
+@pytest.mark.parametrize("change", [{"ads": ["Hats"]}, {"graph": nx.Graph([("ANN", "bob")])}])
+def test_a_change_cannot_lose_counts_to_another_spelling(change):
+    live = LivePolicy(Spy, ads=ADS)
+    live.observe("ann", "hats", True)
+    with pytest.raises(InputError, match="would not count as"):
+        live.update(**change)
+
+
+def test_enums_and_uuids_are_known_by_their_text():
+    ads, user = Enum("Ad", {"FIRST": "shoes"}, type=str), UUID(int=7)
+    live = LivePolicy(Spy, ads=ads)
+    live.observe(user, ads.FIRST, True)
+    live.observe(str(user), "shoes", False)
+    assert counts(live) == {(str(user), "shoes"): (2, 1)}
+
+
+def test_a_signals_handler_can_save_in_mid_decision(tmp_path):
+    live = LivePolicy(Spy(lambda user, epoch: signal.raise_signal(signal.SIGTERM) or 0), ads=ADS)
+    live.observe("ann", "hats", True)
+    usual = signal.signal(signal.SIGTERM, lambda *_: live.save(tmp_path / "state"))
+    try:
+        live.choose("ann")
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+    assert counts(LivePolicy.load(tmp_path / "state", Spy)) == {("ann", "hats"): (1, 1)}
+
+
 def test_a_user_outside_the_graph_keeps_their_features():
     features = {"users": pd.DataFrame({"user": ["ann", "bob"], "age": [20, 40]})}
     live = LivePolicy(Spy, ads=ADS, features=features)
@@ -135,6 +165,8 @@ def test_a_change_that_is_refused_changes_nothing():
         (lambda live: live.observe("ann", "hat", True), "did you mean 'hats'"),
         (lambda live: live.observe("ann", "hats", "no"), "neither True nor False"),
         (lambda live: live.observe("ann", "hats", np.ones(2)), "neither True nor False"),
+        (lambda live: live.observe("ann", "hats", True, source="ann"), "their own source"),
+        (lambda live: live.update(ads=pd.DataFrame({"ad": ADS})), "no list of names"),
         (lambda live: live.choose(None), "cannot name a user"),
         (lambda live: live.choose(["ann"]), "cannot name a user"),
         (lambda live: live.choose(" "), "cannot name a user"),

@@ -131,3 +131,17 @@ def test_a_kill_while_saving_leaves_the_last_state(tmp_path):
         process.kill()
     pd.testing.assert_frame_equal(LivePolicy.load(tmp_path / "state").log(), live.log())
     live.save(tmp_path / "state")
+
+
+def test_another_policy_must_be_able_to_use_the_counts(tmp_path):
+    LivePolicy("random", history=pd.DataFrame({"ad": ["a"], "click": [1]})).save(tmp_path / "state")
+    with pytest.raises(InputError, match="names none"):
+        LivePolicy.load(tmp_path / "state", Spy)
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    LivePolicy(Spy, ads=["a"]).save("~/state")
+    assert (tmp_path / "state").exists()
+    assert LivePolicy.load("~/state", Spy).ads == ("a",)
