@@ -39,7 +39,7 @@ _NAMES = {
 }
 # Where a role is found, its rival is not looked for.
 _RIVALS = {"clicks": "rate", "rate": "clicks", "impressions": "repeats"}
-_COUNTING_WORDS = {"clicks", "n", "num", "number", "count", "sum", "total"}
+_COUNTING_WORD = re.compile(r"\w{2,}[^su]s|n|num|number|count|sum|total")  # The first is a plural.
 _COLUMNS_OF_LABELS = 3
 _EXAMPLE = 'columns = { user = "who", ad = "what", clicks = "hit" }'
 NONE = "none"
@@ -73,7 +73,9 @@ class LogColumns:
 
     def may_be_outcomes(self, name: str) -> bool:
         """Whether clicks so named may say yes or no, and a number beside them be no impressions."""
-        return "impressions" not in self.given and not _COUNTING_WORDS & {*words(name)}
+        return "impressions" not in self.given and not any(
+            map(_COUNTING_WORD.fullmatch, words(name))
+        )
 
     def find(self, header: list[str]) -> dict[str, int]:
         """The place of each role that the log has. A rate counts only where clicks are missing."""
