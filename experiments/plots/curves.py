@@ -1,12 +1,14 @@
 """A measure over time, with the theorems' bounds and the scenario's events."""
 
+import textwrap
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from ...environments.support.errors import InputError
 from ..results import Results
-from .events import mark_events
+from .events import mark_events, number_events
 from .legends import REFERENCE
 from .selection import At, held, rows_at, values_of
 from .style import GREY, count_along, count_by_ratios, frame, literal, looks
@@ -37,6 +39,7 @@ def regret_curves(ax: Axes, results: Results, measure: str = "full_regret", at: 
         ax.plot(epochs, mean, label=literal(policy), **style)
     mark_events(ax, point["events"])
     ax.set_xlim(0, 1.02 * point["epochs"])
+    number_events(ax, point["events"])
     count_along(ax.xaxis, whole=True)
     summary = rows_at(results.summary, values)
     has_bounds = measure == "full_regret" and curves["bound"].notna().any()
@@ -56,12 +59,13 @@ def regret_curves(ax: Axes, results: Results, measure: str = "full_regret", at: 
 def _draw_bounds(ax: Axes, summary: pd.DataFrame, curves: pd.DataFrame) -> None:
     for (theorem, _), covered in summary.groupby(["theorem", "bound"]):
         curve = rows_at(curves, {"policy": covered["policy"].iloc[0]})
+        policies = ", ".join(covered["policy"])
         ax.plot(
             curve["epoch"],
             curve["bound"],
             color=GREY,
             linewidth=1.1,
             dashes=_BOUND_DASHES[str(theorem)],
-            label=literal(f"{theorem}'s bound for {', '.join(covered['policy'])}", 90),
+            label=textwrap.fill(literal(f"{theorem}'s bound for {policies}", 90), 48),
             gid=REFERENCE,
         )

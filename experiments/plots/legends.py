@@ -26,7 +26,9 @@ def _add(
     place: Literal["outside upper center", "outside lower center"],
 ) -> None:
     if entries:
-        inches_each = 0.55 + 0.065 * max(map(len, entries))
+        inches_each = 0.55 + 0.065 * max(
+            len(line) for label in entries for line in label.split("\n")
+        )
         rows = -(-len(entries) // max(1, int(figure.get_figwidth() / inches_each)))
         columns = -(-len(entries) // rows)
         figure.legend(

@@ -44,7 +44,7 @@ def test_curves_show_means_bands_and_events(ax, results):
     assert_allclose(line(ax, "ucb-uw").get_xydata(), curve[["epoch", "influencer_regret"]])
     band_top = ax.collections[0].get_paths()[0].vertices[:, 1].max()
     assert band_top == (curve["influencer_regret"] + curve["influencer_regret_ci95"]).max()
-    assert line(ax, "Event: redraw").get_xdata() == [12, 12]
+    assert line(ax, "1: redraw at epoch 12").get_xdata() == [12, 12]
 
 
 def test_a_bound_names_the_policies_that_it_covers(ax):
@@ -156,6 +156,25 @@ def test_hundreds_of_events_are_ticks_that_leave_the_curves_clear(ax):
         {"epoch": 50, "kind": "pause", "users": [1]},
     ]
     plots.regret_curves(ax, run(Scenario(**SMALL | {"epochs": 800}, events=events), workers=1))
-    assert line(ax, "Events: redraw every 2").get_xdata().tolist() == list(range(2, 801, 2))
-    assert line(ax, "Event: pause").get_xdata() == [50, 50]
+    assert line(ax, "redraw every 2").get_xdata().tolist() == list(range(2, 801, 2))
+    assert line(ax, "1: pause at epoch 50").get_xdata() == [50, 50]
     assert len(ax.lines) == 4
+
+
+def test_events_are_numbered_in_order_of_time_and_each_kind_has_its_own_line(ax):
+    events = [
+        {"epoch": 201, "kind": "resume"},
+        {"epoch": 200, "kind": "pause"},
+        {"epoch": 20, "kind": "scale", "factor": 0.5},
+    ]
+    plots.regret_curves(ax, run(Scenario(**SMALL | {"epochs": 400}, events=events), workers=1))
+    names = ["1: scale at epoch 20", "2: pause at epoch 200", "3: resume at epoch 201"]
+    assert ax.get_legend_handles_labels()[1][2:] == names
+    assert len({line(ax, name).get_linestyle() for name in names}) == 3
+    assert [(text.get_text(), text.xy[0]) for text in ax.texts] == [
+        ("1", 20),
+        ("2", 200),
+        ("3", 201),
+    ]
+    ax.figure.draw_without_rendering()
+    assert not ax.texts[1].get_window_extent().overlaps(ax.texts[2].get_window_extent())
