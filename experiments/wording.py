@@ -1,15 +1,17 @@
 """Numbers and commands, as the report and the terminal write them."""
 
+import hashlib
 import json
 import math
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import PureWindowsPath
 from typing import Any
 
 from ..environments.engine.measures import LIFT, Measure
 
 NOTHING = "\N{EN DASH}"
-PLUS_MINUS = "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}"
+PLUS_MINUS = " ±\N{NO-BREAK SPACE}"
 
 
 def as_text(value: Any) -> str:
@@ -57,6 +59,8 @@ def percent(part: float, whole: float = 1.0, sign: str = "") -> str:
 
 
 def p_value(p: float) -> str:
+    if 0.0495 <= p < 0.05:  # Rounded, it would seem to miss the level that it meets.
+        return "p < 0.05"
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
@@ -97,12 +101,14 @@ def describe_failures(failures: Iterable[Mapping[str, Any]]) -> Iterator[str]:
         yield f"{what} failed in episode {first['episode']}{more}:\n{first['traceback']}"
 
 
-def command(source: Mapping[str, Any]) -> str:
-    """The shell command that runs a scenario file again."""
+def command(source: Mapping[str, Any], inputs: Mapping[str, str]) -> str:
+    """The shell command that runs a scenario file again, into a folder of this study's own."""
     words = ["adcascade", "run", source["name"]]
     for key, value in source["overrides"].items():
         words += ["--set", f"{key}={_toml(value)}"]
-    return shlex.join(words)
+    digest = hashlib.sha256(json.dumps([source, inputs], sort_keys=True).encode()).hexdigest()
+    stem = PureWindowsPath(source["name"]).stem  # This takes either kind of slash.
+    return shlex.join([*words, "--out", f"results/{stem}-{digest[:8]}"])
 
 
 def _toml(value: Any) -> str:

@@ -23,7 +23,7 @@ def heat_map(
     is than the best at its point, unless values can be negative. Lighter is always better.
     """
     higher_is_better = bool(results.measure(measure).higher_is_better)
-    columns, rows = _in_order(results, x), _in_order(results, y)
+    columns, rows = in_order(results, x), in_order(results, y)
     values = held(results, {"policy": values_of(results, "policy")[0], **(at or {})}, x, y)
     cells = rows_at(results.summary, values)
     means, statuses = (
@@ -42,16 +42,22 @@ def heat_map(
     inches_wide, inches_high = inches(ax)
     if inches_wide > 0.3 * len(columns) and inches_high > 0.13 * len(rows):
         _write_values(ax, mesh.to_rgba(shades), means, statuses)
+    name_cells(ax, columns, rows)
+    ax.set(xlabel=literal(x), ylabel=literal(y))
+    ax.yaxis.set_inverted(isinstance(rows[0], str))
+    return mesh
+
+
+def name_cells(ax: Axes, columns: list, rows: list) -> None:
+    """Label as many columns and rows as there is room for."""
+    inches_wide, inches_high = inches(ax)
     name_along(ax.xaxis, columns, most=int(1 + 3 * inches_wide))
     name_along(ax.yaxis, rows, most=int(1 + 7 * inches_high))
     if sum(len(label.get_text()) + 2 for label in ax.get_xticklabels()) > 11 * inches_wide:
         for label in ax.get_xticklabels():
             label.set(rotation=40, horizontalalignment="right", rotation_mode="anchor")
-    ax.set(xlabel=literal(x), ylabel=literal(y))
-    ax.yaxis.set_inverted(isinstance(rows[0], str))
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
-    return mesh
 
 
 def has_ratios(results: Results, measure: str) -> bool:
@@ -59,7 +65,7 @@ def has_ratios(results: Results, measure: str) -> bool:
     return measure != LIFT.name and not (results.summary[measure] < 0).any()
 
 
-def _in_order(results: Results, key: str) -> list:
+def in_order(results: Results, key: str) -> list:
     values = values_of(results, key)
     return values if isinstance(values[0], str) else sorted(values)
 

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from ...environments.engine.measures import LIFT
 from ..results import Results
 from .selection import At, held, rows_at, values_of
 from .style import FAINT, count_along, frame, literal, looks, name_along, short_number
@@ -47,7 +48,9 @@ def regret_against(
     else:
         frame(ax, literal(key), name)
         _scale_of_numbers(ax, sorted(values))
-    count_along(ax.xaxis if is_text else ax.yaxis)
+    count_along(axis := ax.xaxis if is_text else ax.yaxis)
+    if chosen == LIFT:
+        axis.set_major_formatter(lambda value, _: f"{100 * value:+zg}%")
     if not chosen.higher_is_better and not (rows[measure] < 0).any():
         (ax.set_xlim if is_text else ax.set_ylim)(0, None)
 

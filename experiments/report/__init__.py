@@ -3,13 +3,23 @@
 from collections.abc import Iterator
 
 from ..results import Results
-from .figures import curve_sheets, depth_sheets, network_sheets, trade_off_sheets
+from .figures import curve_figures, depth_figures, network_figures, trade_off_figures
 from .outline import Outline
 from .page import render_page
-from .sheets import house_style
-from .sweep_figures import sweep_sheets
+from .sheets import PAGE, PHONE, finish, house_style
+from .sweep_figures import sweep_figures
+from .winners import winner_figures
 
 __all__ = ["report_files"]
+
+_SECTIONS = {
+    "winners": winner_figures,
+    "curves": curve_figures,
+    "sweep": sweep_figures,
+    "trade_off": trade_off_figures,
+    "depths": depth_figures,
+    "network": network_figures,
+}
 
 
 def report_files(results: Results) -> Iterator[tuple[str, bytes]]:
@@ -17,11 +27,8 @@ def report_files(results: Results) -> Iterator[tuple[str, bytes]]:
     outline = Outline(results)
     with house_style():
         sheets = {
-            "curves": list(curve_sheets(outline)),
-            "sweep": list(sweep_sheets(outline)),
-            "trade_off": list(trade_off_sheets(outline)),
-            "depths": list(depth_sheets(outline)),
-            "network": list(network_sheets(outline)),
+            name: list(map(finish, draw(outline, PAGE), draw(outline, PHONE)))
+            for name, draw in _SECTIONS.items()
         }
     names: set[str] = set()
     for section in sheets.values():

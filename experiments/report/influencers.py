@@ -19,24 +19,33 @@ class InfluencerTable(NamedTuple):
     names_ads: bool
 
 
+def points_with_influencers(outline: Outline) -> list[dict[str, Any]]:
+    return [p for p in outline.finished_points if p["influencers"] and p["users"] > 1]
+
+
 def influencer_tables(outline: Outline) -> list[InfluencerTable]:
-    points = [p for p in outline.finished_points if p["influencers"] and p["users"] > 1]
+    points = points_with_influencers(outline)
     if not points:
         return []
-    rows_each = min(points[0]["influencers"], MOST_INFLUENCERS) * len(outline.policies)
+    rows_each = min(max(p["influencers"] for p in points), MOST_INFLUENCERS) * len(outline.policies)
     most = max(1, min(MOST_PANELS, MOST_ROWS // rows_each))
     return [_table(outline.results.influencers, point) for point in spread(points, most)]
 
 
 def _table(influencers: pd.DataFrame, point: dict[str, Any]) -> InfluencerTable:
     episodes = rows_at(influencers, point["values"]).query(f"rank <= {MOST_INFLUENCERS}")
+    was_served = episodes["settled_value"].notna()
     # Rank, unlike an id, means the same in every episode when each has a graph of its own.
     groups = episodes.assign(
-        found_best=episodes["settled_value"] == episodes["best_value"],
+        served=was_served,
+        found_best=(episodes["settled_value"] == episodes["best_value"])
+        .astype(float)
+        .where(was_served),
         worth=episodes["settled_value"] / episodes["best_value"],
     ).groupby(["rank", "policy"], sort=False)
     means = groups[["followers", "regret", "reach", "cascade_clicks", "found_best", "worth"]].mean()
     table = means.assign(
+        served=groups["served"].mean(),
         influencer=groups["influencer"].first(),
         regret_ci95=groups["regret"].agg(lambda regret: float(mean_and_ci95(regret.to_numpy())[1])),
     )

@@ -56,6 +56,10 @@ class Outline:
         return [p for p in self.points if tuple(p["values"][key] for key in keys) in finished]
 
     @cached_property
+    def baselines(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (point.get("baseline") for point in self.points))))
+
+    @cached_property
     def has_budget(self) -> bool:
         return any(point.get("budget") is not None for point in self.points)
 
@@ -66,8 +70,9 @@ class Outline:
 
     @cached_property
     def impressions_differ(self) -> bool:
-        impressions = self.finished["impressions"]
-        return bool(impressions.max() > 1.01 * impressions.min())
+        """Between points, for one policy."""
+        impressions = self.finished.groupby("policy")["impressions"]
+        return bool((impressions.max() > 1.01 * impressions.min()).any())
 
 
 def spread(items: list[T], most: int) -> list[T]:

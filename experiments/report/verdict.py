@@ -12,15 +12,16 @@ class Verdict(NamedTuple):
     """`contests` has a row for each point where two or more policies finished.
 
     A row has the best policy with its `mean` and `ci95`; the runner-up as `other`; the `lead` over
-    it, also as a `share`; their row of the comparisons; and as `rivals`, all not significantly
-    behind. `beaten` are the policies that are significantly behind the best wherever they ran.
+    it, also as a `share`; their row of the comparisons; as `field`, all the others; and as
+    `rivals`, those not significantly behind. `beaten` are the policies that are significantly
+    behind the best wherever they were compared, each with the number of such points.
     """
 
     measure: Measure
     contests: list[dict[str, Any]]
     wins: list[dict[str, Any]]
     ties: int
-    beaten: list[str]
+    beaten: dict[str, int]
 
 
 def judge(outline: Outline, measure: Measure) -> Verdict:
@@ -42,6 +43,7 @@ def judge(outline: Outline, measure: Measure) -> Verdict:
     rivals = duels[~duels["significant"].astype(bool)].groupby("point")["other"].agg(list)
     contests = duels.drop_duplicates("point").assign(lead=lambda rows: rows["difference"].abs())
     contests["share"] = contests["lead"] / contests["other_mean"].abs().replace(0, float("nan"))
+    contests["field"] = contests["point"].map(duels.groupby("point")["other"].agg(set))
     contests["rivals"] = [rivals.get(point, []) for point in contests["point"]]
     wins = (
         contests[contests["lead"] > 0]
@@ -50,7 +52,7 @@ def judge(outline: Outline, measure: Measure) -> Verdict:
         .sort_values(["points", "significant"], ascending=False)
     )
     contenders = {*contests["policy"], *rivals.explode()}
-    beaten = [policy for policy in duels["other"].unique() if policy not in contenders]
+    beaten = duels.loc[~duels["other"].isin(contenders), "other"].value_counts(sort=False).to_dict()
     ties = int((contests["lead"] == 0).sum())
     return Verdict(measure, records(contests), records(wins), ties, beaten)
 

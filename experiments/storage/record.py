@@ -19,6 +19,7 @@ from ..definition.scenario import Scenario
 from ..excerpt import excerpt
 from ..results import FORMAT_VERSION, TABLES
 from ..running.outcome import Failure
+from ..world_wording import change, rules
 from .columns import Columns, column_for
 from .folder import Folder
 
@@ -103,7 +104,11 @@ def _describe(point: Point) -> dict[str, Any]:
         "non_ties_dropped": network.non_ties_dropped,
         "is_uncertain": setting.clicks.is_uncertain,
         **setting.describe_inputs(),
-        "events": setting.describe_events(),
+        "rules": rules(setting, bool(point.agents)),
+        "events": [
+            described | {"change": change(event.as_table())}
+            for described, event in zip(setting.describe_events(), setting.events, strict=True)
+        ],
     }
 
 
