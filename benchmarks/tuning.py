@@ -1,17 +1,19 @@
-"""Chooses the rivals' defaults, on seeds that no reported result uses.
+"""Chooses the rivals' defaults, on a seed that no reported result uses.
 
-The score is the geometric mean of full regret over the worlds below. Each parameter in turn moves
-along its grid for as long as that lowers the score.
+usage: tuning.py [NAME...]
+
+The score is the geometric mean of full regret over the worlds below. A default that follows the
+click rates is given at the scale of 1.
 """
 
-import functools
 import statistics
 import sys
 
-from adcascade.environments import Setting, Simulation
+from tune_rivals import PARAMETERS, arguments, mean_regret, search
+from worlds import TUNING_SEED, setting_of
+
 from adcascade.policies import POLICIES
 
-SEED = 1000
 STAR = {"epochs": 10_000, "ads": 100, "network": {"followers": 20}}
 WORLDS = [  # With the episodes of each.
     (12, {"network": {"followers": 10}}),
@@ -53,59 +55,36 @@ CHANGING_WORLDS = [  # For the policies that forget.
     (2, {"epochs": 4000, "ads": 10, "clicks": {"low": 0.002, "high": 0.03}, "events": [CHURN]}),
     (3, {"epochs": 2000, "ads": 20}),
 ]
-LADDER = [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300]
-MEANS = [0.1, 0.3, 0.5, 0.7, 0.9]
-REGRESSION = {"exploration": [0.03, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3], "ridge": LADDER}
-LINEAR_GRIDS = dict.fromkeys(["linucb", "lin-ts", "gob-lin"], REGRESSION)
-LINEAR_GRIDS["club"] = REGRESSION | {"cut": [0.03, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3]}
-CHANGING_GRIDS = {
-    "discounted-ts": {"discount": [0.9, 0.97, 0.99, 0.997, 0.999, 0.9997, 0.9999]},
-    "glr-ucb": {"exploration": LADDER[3:9], "forced": [0, *LADDER[:6]]},
+WORLDS_OF = {
+    **dict.fromkeys(["warm-start", "laplacian", "hierarchical-ts", "robustagg-ts"], WORLDS),
+    **dict.fromkeys(["thompson", "ab-test"], WORLDS),
+    **dict.fromkeys(["linucb", "lin-ts", "gob-lin", "club"], LINEAR_WORLDS),
+    **dict.fromkeys(["discounted-ts", "glr-ucb"], CHANGING_WORLDS),
 }
-GRIDS = {
-    "warm-start": {"pooled_share": LADDER[:7], "pool_weight": LADDER, "exploration": [0, *LADDER]},
-    "laplacian": {"smoothing": LADDER, "exploration": [0, *LADDER], "prior_mean": MEANS},
-    "hierarchical-ts": {
-        "noise_variance": [0.01, 0.03, 0.06, 0.12, 0.25],
-        "user_variance": LADDER,
-        "ad_variance": LADDER,
-        "prior_mean": MEANS,
-    },
-    "ab-test": {"test_share": LADDER[:7]},
-    "robustagg-ts": {"epsilon": LADDER[:8]},
-    "thompson": {"prior": [(size, size) for size in (0.5, 1, 2, 4, 8, 16, 32)]},
-    **LINEAR_GRIDS,
-    **CHANGING_GRIDS,
-}
-
-
-@functools.cache
-def score(name, *parameters):
-    def regret(setting, episode):
-        simulation = Simulation(setting.episode(episode), POLICIES[name](**dict(parameters)))
-        simulation.advance()
-        return simulation.ledger.totals[0]
-
-    worlds = CHANGING_WORLDS if name in CHANGING_GRIDS else WORLDS
-    worlds = LINEAR_WORLDS if name in LINEAR_GRIDS else worlds
-    settings = [(count, Setting.of(seed=SEED, **STAR | changes)) for count, changes in worlds]
-    return statistics.geometric_mean(
-        statistics.mean(regret(setting, episode) for episode in range(count))
-        for count, setting in settings
-    )
 
 
 def tune(name):
-    best, previous = {key: getattr(POLICIES[name](), key) for key in GRIDS[name]}, None
-    while best != previous:
-        previous = best
-        for key, grid in GRIDS[name].items():
-            at = grid.index(best[key])
-            nearby = [best | {key: value} for value in grid[max(at - 1, 0) : at + 2]]
-            best = min([best, *nearby], key=lambda trial: score(name, *trial.items()))
-    print(name, best, f"{score(name, *best.items()):,.0f}", flush=True)
+    kind = POLICIES[name]
+    settings = [(n, setting_of(STAR | changes, TUNING_SEED)) for n, changes in WORLDS_OF[name]]
+    tables = {key: getattr(kind, key) for key in ("usual", "usual_loss") if hasattr(kind, key)}
+    scaled = {key: base for table in tables.values() for key, (base, _) in table.items()}
+
+    def make(numbers):
+        policy = kind(**arguments({key: numbers[key] for key in numbers.keys() - scaled}))
+        for attribute, table in tables.items():
+            tried = {key: (numbers.get(key, base), power) for key, (base, power) in table.items()}
+            setattr(policy, attribute, tried)
+        return policy
+
+    def score(numbers):
+        regrets = (mean_regret(setting, n, lambda: make(numbers)) for n, setting in settings)
+        return statistics.geometric_mean(regrets)
+
+    start = vars(kind()) | scaled
+    keys = ["loss"] if name == "discounted-ts" else PARAMETERS[name]
+    print(name, *search({key: start[key] for key in keys}, score), flush=True)
 
 
 if __name__ == "__main__":
-    for policy in sys.argv[1:] or GRIDS:
+    for policy in sys.argv[1:] or WORLDS_OF:
         tune(policy)

@@ -19,9 +19,10 @@ from .linear.linucb import LinTS, LinUCB
 from .policy import Policy
 from .rivals.business import ABTest, PooledTS
 from .rivals.discounted import DiscountedTS
-from .rivals.gaussian_ts import HierarchicalTS, RobustAggTS
 from .rivals.glr import GLRUCB
+from .rivals.hierarchical import HierarchicalTS
 from .rivals.laplacian import Laplacian
+from .rivals.robustagg import RobustAggTS
 from .rivals.simple import Greedy, Random
 from .rivals.thompson import Thompson, ThompsonN
 from .rivals.warm_start import WarmStart

@@ -1,21 +1,25 @@
 """What the linear policies have in common: how scores become a choice."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from ...environments import History, World
 from ...environments.native import kernel
-from ..policy import Policy
+from ..toolkit.followers import WeighsFollowers
+from ..toolkit.rate_scale import RateScale, Usual
 from ..toolkit.selection import best_ad
 from .ridge import Ridge, project
 
 
-class LinearPolicy(Policy):
+class LinearPolicy(WeighsFollowers):
     """Shows the ad of the greatest score, weighed by the clicks expected of the user's followers.
 
     Scores are in single precision, so that ads which differ only by rounding are tied.
     """
 
-    exploration: float
+    exploration: float | None
+    usual: ClassVar[Usual] = {"exploration": (1.0, 0.5)}
     pair_bytes = 0
 
     def objection(self, world: World) -> str | None:
@@ -27,15 +31,19 @@ class LinearPolicy(Policy):
         self.world, self.rng, self.model = world, rng, model
         self.rates, self.variances, self.gains = np.zeros((3, world.ads))
         self.scores = np.zeros(world.ads, np.float32)
+        self.scale = RateScale(self.usual, self.exploration)
+
+    def begin_epoch(self, epoch: int) -> None:
+        self.scale.update()
+
+    @property
+    def width(self) -> float:
+        """The `exploration` in force."""
+        return self.scale.values[0]
 
     def choose(self, user: int, epoch: int) -> int:
         self.score(user)
-        if self.world.follower_counts[user]:
-            followers, chances = self.world.followers_of(user), self.world.chances_of(user)
-            self.gains.fill(1.0)
-            for edge in range(len(followers)):
-                _add_clipped(self.gains, chances[edge], self.rates_of(followers[edge]))
-            _weigh(self.scores, self.gains)
+        self.weigh(user, self.scores)
         return best_ad(self.scores, self.rng)
 
     def row_of(self, user: int) -> int:
@@ -44,17 +52,18 @@ class LinearPolicy(Policy):
 
     def score(self, user: int) -> None:
         self.model.forecast(self.row_of(user), self.rates, self.variances)
-        upper_bounds(self.rates, self.variances, self.exploration, self.scores)
+        upper_bounds(self.rates, self.variances, self.width, self.scores)
 
     def rates_of(self, user: int) -> np.ndarray:
-        """The user's estimated rates, not clipped. The next call may overwrite them."""
         project(self.model.z, self.model.fitted(self.row_of(user)), self.rates)
         return self.rates
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
+        self.scale.add(clicked)
         self.model.add(user, ad, 1.0, float(int(clicked)))
 
     def recall(self, history: History) -> None:
+        self.scale.recall(history)
         self.model.add_counts(history.pairs)
 
     def estimates(self) -> np.ndarray:
@@ -68,16 +77,3 @@ def upper_bounds(
     for ad in range(len(scores)):
         width = np.sqrt(np.float32(abs(variances[ad])))  # Rounding may leave one just below 0.
         scores[ad] = means[ad] + exploration * width
-
-
-@kernel
-def _add_clipped(gains: np.ndarray, chance: float, rates: np.ndarray) -> None:
-    for ad in range(len(gains)):
-        gains[ad] += chance * min(max(rates[ad], 0.0), 1.0)
-
-
-@kernel
-def _weigh(scores: np.ndarray, gains: np.ndarray) -> None:
-    for ad in range(len(scores)):
-        if scores[ad] > 0:  # Below 0, keen followers would count against an ad.
-            scores[ad] *= gains[ad]

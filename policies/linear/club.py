@@ -26,7 +26,7 @@ class CLUB(LinearPolicy):
     all the views of their component.
     """
 
-    exploration: NonNegative = 1.0
+    exploration: NonNegative | None = None
     ridge: Positive = 0.3
     cut: NonNegative = 1.0
     complete: bool = False
@@ -52,6 +52,7 @@ class CLUB(LinearPolicy):
         return self.graph.head[user]
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
+        self.scale.add(clicked)
         self.seen.add(user, ad, int(clicked))
         self.model.add(self.graph.head[user], ad, 1.0, float(int(clicked)))
         self.own.add(user, ad, 1.0, float(int(clicked)))
@@ -61,6 +62,7 @@ class CLUB(LinearPolicy):
 
     def recall(self, history: History) -> None:
         pairs = history.pairs
+        self.scale.recall(history)
         self.seen.add_counts(pairs)
         self.model.add_counts(pairs._replace(users=self.graph.head[pairs.users]))
         self.own.add_counts(pairs)

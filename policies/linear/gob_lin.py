@@ -18,7 +18,7 @@ class GOBLin(LinearPolicy):
     graph's Laplacian. The posterior is exact, and the score is that of `linucb`.
     """
 
-    exploration: NonNegative = 1.0
+    exploration: NonNegative | None = None
     ridge: Positive = 1.0
 
     def objection(self, world: World) -> str | None:

@@ -1,10 +1,13 @@
 """Optimism and Thompson sampling on one ridge regression for each user, or one for all."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from ...environments import History, World
 from ...environments.native import is_compiled, kernel
 from ..policy import NonNegative, Positive, built_in
+from ..toolkit.rate_scale import Usual
 from ..toolkit.replay import run_method
 from .base import LinearPolicy, upper_bounds
 from .ridge import Ridge, project
@@ -21,7 +24,7 @@ class LinUCB(LinearPolicy):
     regression keeps both terms for each ad, and corrects them at each view.
     """
 
-    exploration: NonNegative = 1.0
+    exploration: NonNegative | None = None
     ridge: Positive = 1.0
     shared: bool = False
 
@@ -41,7 +44,7 @@ class LinUCB(LinearPolicy):
             self.model.forecast(user, means, variances)
         else:
             means, variances = self.kept[user, 0], self.kept[user, 1]
-        upper_bounds(means, variances, self.exploration, self.scores)
+        upper_bounds(means, variances, self.width, self.scores)
 
     def rates_of(self, user: int) -> np.ndarray:
         if not self.shared:
@@ -50,6 +53,7 @@ class LinUCB(LinearPolicy):
         return self.rates
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
+        self.scale.add(clicked)
         error, left = self.model.add(user, ad, 1.0, float(int(clicked)))
         if self.shared:
             return
@@ -76,9 +80,11 @@ class LinTS(LinearPolicy):
     The score is `z·θ`, for one draw `θ` from `N(A⁻¹b, exploration² A⁻¹)`.
     """
 
-    exploration: NonNegative = 0.3
+    exploration: NonNegative | None = None
     ridge: Positive = 0.3
     shared: bool = False
+
+    usual: ClassVar[Usual] = {"exploration": (0.3, 0.5)}
 
     def extra_bytes(self, world: World) -> int:
         return Ridge.bytes_for(world, self.shared)
@@ -87,7 +93,7 @@ class LinTS(LinearPolicy):
         self.prepare(world, rng, Ridge(world, self.ridge, self.shared))
 
     def score(self, user: int) -> None:
-        project(self.model.z, self.model.drawn(user, self.exploration, self.rng), self.rates)
+        project(self.model.z, self.model.drawn(user, self.width, self.rng), self.rates)
         for ad in range(len(self.scores)):
             self.scores[ad] = self.rates[ad]
 

@@ -1,14 +1,16 @@
 """Thompson sampling that forgets."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from ...environments import World
+from ...environments.native import kernel
 from ..policy import built_in
 from ..toolkit.estimates import Means
-from .gaussian_ts import HierarchicalTS
+from ..toolkit.rate_scale import RateScale, Usual
+from .hierarchical import HierarchicalTS
 
 # Smaller counts become 0, long before they are the subnormal numbers that slow a processor.
 NEGLIGIBLE = 1e-100
@@ -18,23 +20,25 @@ NEGLIGIBLE = 1e-100
 class DiscountedTS(HierarchicalTS):
     """`hierarchical-ts` whose counts fade by the factor `discount` before each epoch."""
 
-    discount: Annotated[float, Field(gt=0, le=1)] = 0.99
+    discount: Annotated[float, Field(gt=0, le=1)] | None = None
+
+    usual_loss: ClassVar[Usual] = {"loss": (0.0063, 1)}
 
     def start(self, world: World, rng: np.random.Generator) -> None:
         HierarchicalTS.start(self, world, rng)
         self.own = Means(world.users, world.ads, float)
+        self.loss = RateScale(self.usual_loss, self.discount and 1 - self.discount)
 
     def begin_epoch(self, epoch: int) -> None:
-        sums = self.own.sums
-        for cell in range(sums.size):
-            sums.flat[cell] *= self.discount if sums.flat[cell] > NEGLIGIBLE else 0.0
-        for ad in range(len(self.precision)):
-            fading = self.discount if self.strangers[0, ad] > NEGLIGIBLE else 0.0
-            self.strangers[0, ad] *= fading
-            self.strangers[1, ad] *= fading
-            prior = 1 / self.ad_variance
-            self.precision[ad] = prior + self.strangers[0, ad]
-            self.weighted_total[ad] = prior * self.prior_mean + self.strangers[1, ad]
-        for user in range(len(sums)):
-            for ad in range(len(self.precision)):
-                self.contribute(user, ad, 1.0)
+        self.scale.update()
+        self.loss.views, self.loss.clicks = self.scale.views, self.scale.clicks
+        self.loss.update()
+        _fade(self.own.sums, 1 - self.loss.values[0])
+        _fade(self.strangers, 1 - self.loss.values[0])
+        self.pool()
+
+
+@kernel
+def _fade(counts: np.ndarray, factor: float) -> None:
+    for cell in range(counts.size):
+        counts.flat[cell] *= factor if counts.flat[cell] > NEGLIGIBLE else 0.0

@@ -1,20 +1,22 @@
 """The ads paper's suggestion to penalise differences between neighbours."""
 
 import math
+from typing import ClassVar
 
 import numpy as np
 
 from ...environments import History, Network, World
-from ...environments.native import kernel
+from ...environments.native import is_compiled, kernel
 from ...environments.support.spec import Share
-from ..policy import NonNegative, Policy, Positive, built_in
+from ..policy import NonNegative, Positive, built_in
+from ..toolkit.followers import WeighsFollowers
+from ..toolkit.rate_scale import RateScale, Usual
+from ..toolkit.replay import run_method
 from ..toolkit.selection import best_ad
-
-CLICK_VARIANCE = 0.25
 
 
 @built_in
-class Laplacian(Policy):
+class Laplacian(WeighsFollowers):
     """Optimism under a prior in which neighbours in the graph have similar rates.
 
     For each ad, the users' rates have a Gaussian prior around `prior_mean` with precision
@@ -23,44 +25,69 @@ class Laplacian(Policy):
     inverse of the precision's diagonal. The bonus is `sqrt(exploration * ln(epoch) * variance)`.
     """
 
-    smoothing: Positive = 3.0
+    smoothing: Positive | None = None
     exploration: NonNegative = 0.3
-    prior_mean: Share = 0.5
+    prior_mean: Share | None = None
+    noise_variance: Positive | None = None
 
+    usual: ClassVar[Usual] = {
+        "smoothing": (0.62, -2),
+        "prior_mean": (0.5, 1),
+        "noise_variance": (0.25, 1),
+    }
     pair_bytes = 24
 
     def start(self, world: World, rng: np.random.Generator) -> None:
-        self.rng = rng
+        self.world, self.rng = world, rng
+        self.scale = RateScale(self.usual, self.smoothing, self.prior_mean, self.noise_variance)
         self.offsets, self.neighbours = world.network.once(_neighbour_lists)
         self.counts, self.clicks = np.zeros((2, world.users, world.ads))
-        self.mean = np.full((world.users, world.ads), self.prior_mean)
-        self.scores = np.zeros(world.ads)
-        self.scale = 0.0
+        self.centre = self.scale.values[1]
+        self.mean = np.full((world.users, world.ads), self.centre)
+        self.scores, self.gains = np.zeros((2, world.ads))
+        self.width = 0.0
 
     def begin_epoch(self, epoch: int) -> None:
-        self.scale = math.sqrt(self.exploration * math.log(epoch))
+        self.width = math.sqrt(self.exploration * math.log(epoch))
+        self.scale.update()
+        if self.scale.values[1] != self.centre:
+            self.restart_means()
+
+    def restart_means(self) -> None:
+        """Take the first step, with every neighbour still at the prior."""
+        smoothing, self.centre, noise = self.scale.values
+        for user in range(len(self.mean)):
+            prior = noise * smoothing * (1 + self.offsets[user + 1] - self.offsets[user])
+            for ad in range(len(self.scores)):
+                clicks = prior * self.centre + self.clicks[user, ad]
+                self.mean[user, ad] = clicks / (prior + self.counts[user, ad])
 
     def choose(self, user: int, epoch: int) -> int:
+        smoothing, prior_mean, noise = self.scale.values
         neighbours = self.neighbours[self.offsets[user] : self.offsets[user + 1]]
-        _add_rows(self.mean, neighbours, self.prior_mean, self.scores)
+        _add_rows(self.mean, neighbours, prior_mean, self.scores)
         counts, clicks, mean = self.counts[user], self.clicks[user], self.mean[user]
-        prior_precision = self.smoothing * (1 + len(neighbours))
+        prior_precision, click_precision = smoothing * (1 + len(neighbours)), 1 / noise
         for ad in range(len(self.scores)):
-            variance = 1 / (prior_precision + counts[ad] / CLICK_VARIANCE)
-            mean[ad] = (self.smoothing * self.scores[ad] + clicks[ad] / CLICK_VARIANCE) * variance
-            self.scores[ad] = mean[ad] + self.scale * math.sqrt(variance)
+            variance = 1 / (prior_precision + counts[ad] * click_precision)
+            mean[ad] = (smoothing * self.scores[ad] + clicks[ad] * click_precision) * variance
+            self.scores[ad] = mean[ad] + self.width * math.sqrt(variance)
+        self.weigh(user, self.scores)
         return best_ad(self.scores, self.rng)
 
+    def rates_of(self, user: int) -> np.ndarray:
+        return self.mean[user]
+
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
+        self.scale.add(clicked)
         self.counts[user, ad] += 1.0
         self.clicks[user, ad] += int(clicked)
 
     def recall(self, history: History) -> None:
         users, ads, impressions, clicks = history.pairs
         self.counts[users, ads], self.clicks[users, ads] = impressions, clicks
-        # The first step, with every neighbour still at the prior.
-        prior = CLICK_VARIANCE * self.smoothing * (1 + np.diff(self.offsets)[users])
-        self.mean[users, ads] = (prior * self.prior_mean + clicks) / (prior + impressions)
+        self.scale.recall(history)
+        run_method(self, "restart_means", is_compiled(type(self)))
 
     def estimates(self) -> np.ndarray:
         return self.mean.copy()

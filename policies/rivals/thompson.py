@@ -1,6 +1,7 @@
 """Thompson sampling, with a Beta posterior for each user and ad."""
 
 import math
+from typing import ClassVar
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from ..policy import Policy, built_in
 from ..toolkit.best_draw import BetaSampler
 from ..toolkit.beta import UNIFORM_PRIOR, Prior, posterior_means
 from ..toolkit.bids import Bids
+from ..toolkit.rate_scale import RateScale, Usual
 
 
 @built_in
@@ -19,14 +21,24 @@ class Thompson(Policy):
     `(a, b)` of the Beta prior.
     """
 
-    prior: Prior = (8.0, 8.0)
+    prior: Prior | None = None
 
+    usual: ClassVar[Usual] = {"a": (8.0, 0.5), "b": (8.0, -0.75)}
     pair_bytes = 24
     per_user = True
 
     def start(self, world: World, rng: np.random.Generator) -> None:
-        self.sampler = BetaSampler(world.users, world.ads, self.prior, rng)
+        self.scale = RateScale(self.usual, *self.prior or (None, None))
+        self.a, self.b = self.scale.values.tolist()
+        self.sampler = BetaSampler(world.users, world.ads, (self.a, self.b), rng)
         self.bids = Bids(world)
+
+    def begin_epoch(self, epoch: int) -> None:
+        self.scale.update()
+        a, b = self.scale.values
+        if a != self.a or b != self.b:
+            self.sampler.move_prior(a - self.a, b - self.b)
+            self.a, self.b = a, b
 
     def priority(self, user: int, epoch: int) -> float:
         ad, log_odds = self.sampler.draw(user)
@@ -40,10 +52,12 @@ class Thompson(Policy):
         return self.sampler.draw(user)[0]
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
+        self.scale.add(clicked)
         self.sampler.add(user, ad, clicked)
         self.bids.observe(user, clicked, how, reward)
 
     def recall(self, history: History) -> None:
+        self.scale.recall(history)
         self.sampler.add_counts(history.pairs)
 
     def estimates(self) -> np.ndarray:

@@ -1,18 +1,22 @@
 """The ads paper's suggestion to pool first and to personalise later."""
 
 import math
+from typing import ClassVar
 
 import numpy as np
 
 from ...environments import History, World
+from ...environments.native import top_two
 from ...environments.support.spec import Share
 from ..ads_paper.ucb_cent import UCBCentGreedyInf
-from ..policy import NonNegative, Policy, Positive, built_in, needs_horizon
+from ..policy import NonNegative, Positive, built_in, needs_horizon
 from ..toolkit.estimates import UpperBounds, mean_of
+from ..toolkit.followers import WeighsFollowers
+from ..toolkit.rate_scale import RateScale, Usual
 
 
 @built_in
-class WarmStart(Policy):
+class WarmStart(WeighsFollowers):
     """Runs `ucb-cent-greedy-inf` first, then a UCB for each user that starts from their pool.
 
     The switch comes after the share `pooled_share` of the epochs. A user then inherits their
@@ -21,9 +25,10 @@ class WarmStart(Policy):
     """
 
     pooled_share: Share = 0.01
-    pool_weight: Positive = 30.0
-    exploration: NonNegative = 0.03
+    pool_weight: Positive | None = None
+    exploration: NonNegative | None = None
 
+    usual: ClassVar[Usual] = {"pool_weight": (30.0, -1), "exploration": (0.056, 1)}
     pair_bytes = 24
 
     def objection(self, world: World) -> str | None:
@@ -36,10 +41,13 @@ class WarmStart(Policy):
         self.switch = world.known_by(pooled_epochs) if pooled_epochs else 1
         self.is_personal = False
         self.own = UpperBounds(world.users, self.pooled.bounds.ad_in, float)
-        self.scale = 0.0
+        self.scale = RateScale(self.usual, self.pool_weight, self.exploration)
+        self.world, self.width = world, 0.0
+        self.scores, self.gains = np.zeros((2, self.own.mean.shape[1]))
 
     def begin_epoch(self, epoch: int) -> None:
-        self.scale = math.sqrt(self.exploration * math.log(epoch))
+        self.scale.update()
+        self.width = math.sqrt(self.scale.values[1] * math.log(epoch))
         if epoch >= self.switch and not self.is_personal:
             self.is_personal = True
             for user in range(len(self.own.mean)):
@@ -48,22 +56,32 @@ class WarmStart(Policy):
     def inherit(self, user: int, pool: int) -> None:
         pools = self.pooled.bounds
         for slot, ad in enumerate(pools.ad_in):
-            weight = min(float(pools.count(pool, slot)), self.pool_weight)
+            weight = min(float(pools.count(pool, slot)), self.scale.values[0])
             if weight > 0:
                 self.own.add_weighted(user, ad, weight, weight * np.float64(pools.mean[pool, slot]))
 
     def choose(self, user: int, epoch: int) -> int:
-        if self.is_personal:
-            return self.own.best(user, self.scale)
-        return self.pooled.choose(user, epoch)
+        if not self.is_personal:
+            return self.pooled.choose(user, epoch)
+        if not self.world.follower_counts[user]:
+            return self.own.best(user, self.width)
+        for slot in range(len(self.scores)):
+            self.scores[slot] = self.own.bound(user, slot, self.width)
+        self.weigh(user, self.scores)
+        return self.own.ad_in[top_two(self.scores, None, 0.0)[0]]
+
+    def rates_of(self, user: int) -> np.ndarray:
+        return self.own.mean[user]
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
+        self.scale.add(clicked)
         if self.is_personal:
             self.own.add(user, ad, int(clicked))
         else:
             self.pooled.observe(user, ad, clicked, how, reward)
 
     def recall(self, history: History) -> None:
+        self.scale.recall(history)
         self.pooled.recall(history)
         self.own.add_counts(history.pairs)
 

@@ -52,6 +52,14 @@ class BetaSampler:
         if self.posteriors[row, ad, 0] > self.posteriors[row, self.most_clicked[row], 0]:
             self.most_clicked[row] = ad
 
+    def move_prior(self, a: float, b: float) -> None:
+        """Add to the prior of every posterior."""
+        for row in range(len(self.posteriors)):
+            for ad in range(self.posteriors.shape[1]):
+                self.posteriors[row, ad, 0] += a
+                self.posteriors[row, ad, 1] += b
+                self.envelopes[row, ad, START] = STALE
+
     def add_counts(self, counts: Counts) -> None:
         add_counts(self.posteriors, counts)
         self.envelopes[counts.users, counts.ads, START] = STALE

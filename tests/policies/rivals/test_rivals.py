@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy import stats
-from support import graph_of
+from support import graph_of, simulate
 
 from adcascade.environments import DIRECT, Setting
 from adcascade.policies import (
@@ -11,8 +11,11 @@ from adcascade.policies import (
     Greedy,
     HierarchicalTS,
     Laplacian,
+    LinUCB,
     PooledTS,
+    Random,
     RobustAggTS,
+    Thompson,
     WarmStart,
 )
 
@@ -50,9 +53,10 @@ def test_hierarchical_draws_have_the_law_of_the_two_stages():
 
 def test_robustagg_pools_until_a_user_has_enough():
     # Enough is ln(100) / (2 * 0.5**2) + 2 * 3 = 15.2 observations.
-    policy = started(RobustAggTS(epsilon=0.5), [(2, 0, 0, 5), (1, 0, 10, 5)], epochs=100)
-    assert [policy.centre[1, 0], policy.spread[1, 0]] == pytest.approx([0.5 + 0.5, 17**-0.5])
-    assert [policy.centre[2, 0], policy.spread[2, 0]] == pytest.approx([0.5, 2**-0.5])
+    policy = RobustAggTS(epsilon=0.5, noise_variance=1)
+    started(policy, [(2, 0, 0, 5), (1, 0, 10, 5)], epochs=100)
+    assert [policy.centre[1, 0], policy.spread[1, 0]] == pytest.approx([0.5, 17**-0.5])
+    assert [policy.centre[2, 0], policy.spread[2, 0]] == pytest.approx([0, 2**-0.5])
     policy.observe(1, 0, False, DIRECT, 0)
     assert [policy.centre[1, 0], policy.spread[1, 0]] == pytest.approx([10 / 16, 0.25])
 
@@ -75,6 +79,35 @@ def test_warm_start_inherits_the_pool_and_then_outgrows_it():
         assert expected in (None, policy.choose(2, 11))
         policy.observe(2, 0, False, DIRECT, 0)
     assert (policy.choose(2, 11), policy.choose(1, 11)) == (1, 0)
+
+
+WEIGHING = [HierarchicalTS, Laplacian, RobustAggTS, WarmStart]
+
+
+@pytest.mark.parametrize("kind", WEIGHING)
+def test_an_influencer_sees_the_ad_that_their_followers_click(kind):
+    rates = np.array([[0.6, 0.5]] + [[0.3, 0.9]] * 10)
+    simulation = simulate(kind(), epochs=3000, clicks=rates)
+    assert simulation.ledger.late_shows[0, 1] > 0.95 * 300
+
+
+@pytest.mark.parametrize("kind", [*WEIGHING, Thompson, LinUCB])
+def test_defaults_suit_low_rates(kind):
+    world = {"epochs": 10_000, "ads": 10, "clicks": {"kind": "linear", "low": 0.002, "high": 0.03}}
+    regret, blind = (
+        sum(simulate(cls(), episode, **world).ledger.totals[0] for episode in range(5))
+        for cls in (kind, Random)
+    )
+    assert regret < 0.55 * blind
+
+
+def test_a_given_parameter_does_not_follow_the_rates():
+    policy = started(HierarchicalTS(user_variance=0.2), [(1, 0, 0, 99)])
+    policy.begin_epoch(2)
+    scale = 2 * 1 / 100
+    bases = [base for base, _ in HierarchicalTS.usual.values()]
+    expected = [bases[0] * scale, bases[1] * scale**2, 0.2, bases[3] * scale]
+    assert policy.scale.values == pytest.approx(expected)
 
 
 def test_an_ab_test_is_even_and_then_keeps_its_winner():
