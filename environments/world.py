@@ -59,6 +59,7 @@ class World:
         self.influencers_every = schedule.influencers_every
         self.audience_share = schedule.audience_share
         self.learn_every, self.delay = schedule.learn_every, schedule.delay
+        self.may_be_late = self.is_late  # Live use has no schedule, and sets it.
         self.budget = math.inf if schedule.budget is None else schedule.budget
         self.costs = network.once(_costs, schedule)
         self.hops = min(cascade.most_hops, max(1, network.users - 1))

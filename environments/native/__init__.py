@@ -2,7 +2,7 @@
 
 from .argmax import LANES, aligned_zeros, top_two
 from .coins import COINS, toss_coins
-from .decorators import compiled, is_compiled, kernel
+from .decorators import apart, compiled, is_compiled, kernel
 from .foreign import Callback, Foreign
 from .generators import numbas_generators
 from .layout import Visible, attributes, is_usable
@@ -21,6 +21,7 @@ __all__ = [
     "Mirror",
     "Visible",
     "aligned_zeros",
+    "apart",
     "attributes",
     "compiled",
     "fill_row",

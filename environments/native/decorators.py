@@ -1,4 +1,4 @@
-"""The two marks that send code to Numba."""
+"""The marks that send code to Numba."""
 
 import warnings
 from collections.abc import Callable
@@ -34,6 +34,15 @@ def compiled(cls: Any = None, /, *, check_bounds: bool = True) -> Any:
         return compiled
     cls.__compiled__ = True
     return cls
+
+
+def apart(method: F) -> F:
+    """Mark a long method of a compiled class, which is then called and not inlined.
+
+    Otherwise it is optimised again inside each of its callers, which makes compiling slow.
+    """
+    vars(method)["forceinline"] = False
+    return method
 
 
 def is_compiled(cls: type) -> bool:

@@ -53,7 +53,8 @@ class Translation:
         return self._done[value]
 
     def _options(self, value: Any, source: FunctionType) -> dict[str, Any]:
-        options: dict[str, Any] = {"forceinline": True, "error_model": "numpy"}
+        inline = vars(source).get("forceinline", True)
+        options: dict[str, Any] = {"forceinline": inline, "error_model": "numpy"}
         if is_jitted(value):
             defaults = {"forceinline": True, "error_model": "python", "fastmath": False}
             options = {name: value.targetoptions.get(name, was) for name, was in defaults.items()}

@@ -75,7 +75,7 @@ class Campaign:
             self.ad_features.for_names(self.ads) if self.ad_features else no_features(len(self.ads))
         )
         features = Features(ads, self._features_of(ids))
-        return World(
+        world = World(
             network,
             len(self.ads),
             self.epochs,
@@ -85,6 +85,8 @@ class Campaign:
             features,
             history,
         )
+        world.may_be_late = True
+        return world
 
     def _features_of(self, ids: list[str]) -> np.ndarray:
         """A user who is outside the graph and the table is taken to be average."""

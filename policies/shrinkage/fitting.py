@@ -1,129 +1,74 @@
-"""Learns, by marginal likelihood, how alike users are and how high rates run."""
-
-import math
+"""Learns the priors of one level from its clicks."""
 
 import numpy as np
 
-from ...environments.native import compiled, kernel
-from .beliefs import TINY, Beliefs
-from .memberships import INFLUENCERS, NEAREST, UNREACHED
-
-# Priors on logarithms, each as a median and a spread.
-LIKENESS = (18.0, 1.2)
-INFLUENCER_LIKENESS = (20.0, 1.1)
-CLOSEST_INFLUENCER = 100.0  # Any closer, and no evidence could show that one differs.
-ODDS = (1.0, 3.0)
-SHAPE = (0.9, 0.6)
-# Regret is lower when pools are trusted more, and their prior less, than the fit says.
-# The first holds only where users are alike.
-EXTRA_TRUST_IN_POOLS, ALIKE, TRUST_IN_PRIOR = 1.1, 2.5, 0.53
-LONGEST_STEP = 0.7
-MOST_USERS, MOST_POOLS = 2000, 50
+from ...environments.native import apart, compiled
+from .constants import Constants
+from .level import TINY, D, F, Level, clipped
+from .memberships import TIERS
+from .regression import LIKENESS, Regression
+from .segments import Segments
+from .shapes import Shapes, beta_slope
 
 
 @compiled
 class Fit:
-    """Takes a step of Fisher scoring at each refit, from where the last one ended."""
+    """Sets the `lean` and `trust` of a level, and takes a step towards the likeliest shapes.
 
-    def __init__(self, beliefs: Beliefs) -> None:
-        self.beliefs = beliefs
-        self.a = self.b = 1.5
-        self.likeness = np.full(UNREACHED + 1, LIKENESS[0])
-        self.likeness[INFLUENCERS] = self.prior_of_likeness(INFLUENCERS)[0]
-        self.slope, self.information = np.zeros((2, UNREACHED + 1))
-        beliefs.a, beliefs.b, beliefs.likeness[:] = self.a, self.b, self.likeness
+    A rate's `oddity` is the doubt that would remain if its `rate` and `lean` were known.
+    """
 
-    def improve(self) -> None:
-        beliefs = self.beliefs
-        stride = 1 + beliefs.users // MOST_USERS
-        for user in range(beliefs.users):
-            if user % stride == 0 or beliefs.tier[user] == INFLUENCERS:
-                for ad in range(beliefs.ads):
-                    self.weigh(user, ad)
-        for tier in range(UNREACHED, -1, -1):
-            prior = self.prior_of_likeness(tier)
-            self.likeness[tier] = _step(
-                self.likeness[tier], self.slope[tier], self.information[tier], prior
-            )
-            k = self.likeness[tier]
-            beliefs.likeness[tier] = k * (1 + EXTRA_TRUST_IN_POOLS * k / (k + ALIKE))
-            self.slope[tier] = self.information[tier] = 0.0
-        for _ in range(2):
-            self.improve_prior_of_pools()
-        beliefs.a, beliefs.b = TRUST_IN_PRIOR * self.a, TRUST_IN_PRIOR * self.b
+    def __init__(self, rows: Level, shape: float, z: np.ndarray, constants: Constants) -> None:
+        self.rows, self.shapes = rows, Shapes(TIERS, shape)
+        self.tastes = Regression(z, constants.lean_shape)
+        self.segments = Segments(np.zeros((1, 0)), rows.ads, constants.lean_shape)
+        self.outlier, self.extra_trust = constants.outlier, 1.0
+        self.weights, self.residuals, self.oddity = np.zeros((3, rows.ads))
 
-    def weigh(self, user: int, ad: int) -> None:
-        """Add what one user's clicks on one ad say of their tier's likeness."""
-        beliefs = self.beliefs
-        count, clicks = beliefs.record(user, ad)
-        if count < 2:
-            return
-        # Their pools have seen these clicks too, so take them out first.
-        tier = beliefs.tier[user]
-        rate, doubt = beliefs.pooled(user, ad)
-        kept = beliefs.likeness[tier] / (beliefs.likeness[tier] + count)
-        rest = max(1 - doubt * kept * count, TINY)
-        rate = min(max((rate - doubt * kept * clicks) / rest, 0.05 * doubt), 1 - 0.05 * doubt)
-        strength = 1 / (1 / self.likeness[tier] + doubt / rest)
-        up, down = slopes(strength * rate, strength * (1 - rate), clicks, count)
-        part = strength / self.likeness[tier]
-        self.slope[tier] += part * (up + down)
-        self.information[tier] += part * part * _information(strength, count)
+    @apart
+    def improve(self, above: Level, level: float) -> None:
+        rows, tastes, oddity, noise = self.rows, self.tastes, self.oddity, level * (1 - level)
+        self.segments.fit(noise)
+        for row in range(rows.rows):
+            rows.survey(row, above)
+            usual = noise / self.shapes.shape[rows.tier[row]]
+            for ad in range(rows.ads):
+                self.weights[ad] = self.residuals[ad] = 0.0
+                oddity[ad] = usual / self.extra_trust
+                rate = self.weigh(row, ad, usual) if rows.counts[row, ad] else D(rows.rate[ad])
+                tastes.z[LIKENESS, ad] = (rate - level) / noise
+            self.segments.take_out(row, self.weights, self.residuals)
+            tastes.fit(self.weights, self.residuals, noise)
+            self.segments.put_back(row, tastes)
+            _, _, lean, trust = rows.record(row)
+            for ad in range(len(lean)):
+                lean[ad], trust[ad] = tastes.lean[ad], 1 / (oddity[ad] + tastes.doubt[ad])
+        self.shapes.improve()
+        tastes.shapes.improve()
 
-    def prior_of_likeness(self, tier: int) -> tuple[float, float]:
-        if tier == INFLUENCERS:
-            # Influencers have too few clicks to tell. Where their followers have much in common,
-            # that is taken to be the influencer's taste.
-            median, spread = INFLUENCER_LIKENESS
-            in_common = self.likeness[NEAREST] / (self.a + self.b)
-            ratio = min(1 + median * in_common * in_common, CLOSEST_INFLUENCER)
-            return self.likeness[NEAREST] * ratio, spread
-        level = self.a / (self.a + self.b)
-        return LIKENESS[0] / (4 * level * (1 - level)), LIKENESS[1]
+    def weigh(self, row: int, ad: int, usual: float) -> float:
+        """Take in one record, whose `oddity` is `usual`. Returns the rate that others expected."""
+        rows = self.rows
+        count, clicks = rows.counts[row, ad], rows.clicks[row, ad]
+        trust, lean = D(rows.trust[row, ad]), D(rows.lean[row, ad])
 
-    def improve_prior_of_pools(self) -> None:
-        """Step the odds `a / b` and the shape `a b / (a + b)`, which are nearly independent."""
-        beliefs, a, b = self.beliefs, self.a, self.b
-        level = a / (a + b)
-        odds_slope = odds_information = shape_slope = shape_information = 0.0
-        for pool in range(min(len(beliefs.pool_count), MOST_POOLS)):
-            for ad in range(beliefs.ads):
-                count = beliefs.pool_count[pool, ad] - beliefs.a - beliefs.b
-                if count > 0.01:
-                    clicks = beliefs.pool_mean[pool, ad] * beliefs.pool_count[pool, ad] - beliefs.a
-                    up, down = slopes(a, b, min(max(clicks, 0.0), count), count)
-                    odds_slope += up * (1 - level) - down * level
-                    odds_information += level * (1 - level) / (1 / count + 1 / (a + b))
-                    shape_slope += up + down
-                    shape_information += _information(a + b, count + 1)
-        odds = _step(a / b, odds_slope, odds_information, ODDS)
-        shape = _step(a * b / (a + b), shape_slope, shape_information, SHAPE)
-        self.a, self.b = shape * (1 + odds), shape * (1 + 1 / odds)
+        # The level above has heard of these clicks too, so take them out first.
+        rate, doubt, weight = D(rows.rate[ad]), D(rows.rate_doubt[ad]), trust / (trust + count)
+        doubt /= max(1 - doubt * weight * count, TINY)
+        rate -= doubt * weight * (clicks - count * D(clipped(F(rate + lean))))
 
+        observed, miss = clicks / count, clicks / count - rate - lean
+        middle = min(max(observed - miss / 2, TINY), 1 - TINY)
+        needed = miss * miss / (self.outlier * middle * (1 - middle)) - 1 / count - doubt
+        self.oddity[ad] = max(self.oddity[ad], needed)
+        self.weights[ad] = count / (1 + count * (max(usual, needed) + doubt))
+        self.residuals[ad] = observed - rate
 
-@kernel(forceinline=False)
-def slopes(a: float, b: float, clicks: float, count: float) -> tuple[float, float]:
-    """How the log chance of `clicks` in `count` under Beta(a, b) changes with log a and log b."""
-    both = _digamma_rise(a + b, count)
-    return a * (_digamma_rise(a, clicks) - both), b * (_digamma_rise(b, count - clicks) - both)
-
-
-@kernel
-def _digamma_rise(x: float, by: float) -> float:
-    """`digamma(x + by) - digamma(x)`, from one step of the recurrence and an asymptotic series."""
-    low, high = x + 0.5, x + by + 0.5
-    rise = by / (x * (x + by)) + math.log(high / low)
-    return rise + (1 / (high * high) - 1 / (low * low)) / 24
-
-
-def _information(strength: float, count: float) -> float:
-    """Roughly the Fisher information on `log(strength)`, which comes from pairs of observations."""
-    return count * (count - 1) / (2 * (strength + count) * (strength + count))
-
-
-def _step(value: float, slope: float, information: float, prior: tuple[float, float]) -> float:
-    median, spread = prior
-    distance = math.log(value / median)
-    precision = 1 / (spread * spread + distance * distance / 4)  # Heavy tails yield to evidence.
-    step = (slope - precision * distance) / (information + precision)
-    return value * math.exp(min(max(step, -LONGEST_STEP), LONGEST_STEP))
+        if count > 1:
+            in_all = 1 / (usual + max(1 / trust - self.oddity[ad], 0.0) + doubt)
+            edge = min(0.05 / in_all, 0.5)  # At 0 or 1, one contrary outcome would outweigh all.
+            mean = min(max(rate + lean, edge), 1 - edge)
+            slope, information = beta_slope(in_all, mean, count, clicks)
+            part = in_all * usual
+            self.shapes.weigh(rows.tier[row], part * slope, part * part * information)
+        return rate

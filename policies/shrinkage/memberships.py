@@ -7,11 +7,12 @@ import numpy as np
 from ...environments import Network
 from ...environments.kinds.clicks.inheritance import lineage
 from ...environments.native import kernel
+from ...environments.support.readonly import read_only
 
 MOST_POOLS_PER_USER = 16
 # Users of one tier share an estimate of how closely they resemble their pools. A tier is a
 # distance from the influencers, and the last is for users whom none reaches.
-INFLUENCERS, NEAREST, UNREACHED = 0, 1, 4
+INFLUENCERS, NEAREST, UNREACHED, TIERS = 0, 1, 4, 5
 
 
 class Memberships(NamedTuple):
@@ -24,6 +25,11 @@ class Memberships(NamedTuple):
     pools: np.ndarray
     shares: np.ndarray
     tier: np.ndarray
+
+    @property
+    def members(self) -> np.ndarray:
+        """The user of each entry of `pools`."""
+        return np.repeat(np.arange(len(self.tier)), np.diff(self.offsets))
 
 
 def memberships(network: Network) -> Memberships:
@@ -38,6 +44,19 @@ def memberships(network: Network) -> Memberships:
     offsets = np.concatenate([[0], held.sum(axis=1).cumsum()]).astype(np.uint32)
     tier = np.where(hops < 0, UNREACHED, np.minimum(hops, UNREACHED - 1)).astype(np.uint8)
     return Memberships(offsets, pools[held], shares[held].astype(float), tier)
+
+
+def under_one(rows: int) -> Memberships:
+    """That many rows, all of one parent."""
+    offsets, parents = np.arange(rows + 1, dtype=np.uint32), np.zeros(rows, np.uint32)
+    parts: list[np.ndarray] = [offsets, parents, np.ones(rows), np.zeros(rows, np.uint8)]
+    return Memberships(*map(read_only, parts))  # Like the users', so that one compilation serves.
+
+
+def homes(network: Network) -> np.ndarray:
+    """Each user's pool of the greatest share."""
+    links = network.once(memberships)
+    return links.pools[np.lexsort((-links.shares, links.members))[links.offsets[:-1]]]
 
 
 @kernel(forceinline=False)

@@ -1,39 +1,25 @@
-"""Chooses ads from pooled beliefs."""
+"""Joins the parts, and decides when to refit and how far to look ahead."""
+
+import copy
+import math
+from typing import ClassVar
 
 import numpy as np
 
-from ...environments import History, World
-from ...environments.native import aligned_zeros, top_two
+from ...environments import DIRECT, History, World
+from ...environments.native import apart
 from ..policy import NonNegative, Policy, built_in
-from ..toolkit.selection import best_ad
-from .appraisal import (
-    AUDIENCE_DOUBT,
-    AUDIENCE_WEIGHT,
-    DOUBT,
-    FOLLOWED_OPTIMISM,
-    GAIN,
-    LESSON,
-    OWN_DELAY,
-    OWN_OPTIMISM,
-    POOL_DELAY,
-    RATE,
-    ROWS,
-    Attitude,
-    F,
-    appraise,
-    appraise_all,
-    set_lessons,
-)
 from .beliefs import Beliefs
-from .fitting import Fit
-from .memberships import INFLUENCERS, NEAREST
+from .changes import Changes
+from .constants import Constants
+from .level import F
+from .memberships import NEAREST
+from .pending import Pending
+from .plans import Plans
 from .roles import roles
+from .scores import Attitude
 
-# Like the other constants of this package, these were found by a search on tuning seeds.
-LESSON_WORTH, LESSON_LIFE, WEIGHT_POWER = 0.008, 1.2, 1.4
-# A high price with a heavy tail would send followers after hopeless ads.
-LESSON_TAIL, TAIL_POWER = 4.0, 0.22
-TOLD_BY_FOLLOWERS = 0.8
+REFITS_OF_A_HISTORY = 10
 
 
 @built_in
@@ -41,138 +27,95 @@ class Shrinkage(Policy):
     """The recommended policy: pools users along the graph, as far as their clicks justify.
 
     It minimises follower regret plus `influencer_weight` times influencer regret. It is told
-    nothing of how rates are made, and learns how alike users are and how high rates run.
+    nothing of how rates are made. It learns how high they run, how alike users are, what features
+    are worth, and how often it all changes.
     """
 
     influencer_weight: NonNegative = 1.0
 
-    pair_bytes = 24
+    constants: ClassVar[Constants] = Constants()
+    pair_bytes = 32
     pools_users = True
 
+    def extra_bytes(self, world: World) -> int:
+        by_user = 8 * (world.hops > 1) + 4 * world.may_be_late + 32 * bool(world.user_features.size)
+        return world.ads * (world.users * by_user + (len(world.influencers) + 1) * 80 + 2000)
+
     def start(self, world: World, rng: np.random.Generator) -> None:
-        self.world, self.rng = world, rng
-        self.beliefs = Beliefs(world)
-        self.fit = Fit(self.beliefs)
-        schedule = (world.influencers_every, world.audience_share, self.influencer_weight)
-        self.turns, self.crowd, self.curiosity, self.patience = world.network.once(roles, *schedule)
-        self.lesson_worth = LESSON_WORTH * self.influencer_weight**WEIGHT_POWER
-        self.lesson_tail = LESSON_TAIL / max(self.influencer_weight, 1) ** TAIL_POWER
-        self.lessons = aligned_zeros(self.beliefs.pool_rate.shape)
-        self.outlook = aligned_zeros((ROWS, self.lessons.shape[1]))
-        self.scores = aligned_zeros(self.lessons.shape[1:])
-        # A user's plan: an ad, its outlook, the runner-up's score, and when to think again.
-        self.planned = np.zeros(world.users, np.uint32)
-        self.planned_outlook = np.zeros((world.users, ROWS), np.float32)
-        self.runner_up = np.zeros(world.users, np.float32)
-        self.review = np.zeros(world.users, np.int64)
-        self.next_fit, self.fits_owed = 1, 0
-
-    def begin_epoch(self, epoch: int) -> None:
-        if epoch >= self.next_fit:
-            for step in range(1 + self.fits_owed):
-                if step or self.next_fit > 1:
-                    self.fit.improve()
-                self.beliefs.rebuild()
-            self.next_fit, self.fits_owed = epoch + 1 + epoch // 5, 0
-
-    def choose(self, user: int, epoch: int) -> int:
-        attitude = self.attitude(user, epoch)
-        if epoch >= self.review[user] or self.planned_score(user, attitude) <= self.runner_up[user]:
-            self.plan(user, epoch, attitude)
-        return self.planned[user]
-
-    def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
-        self.beliefs.add(user, ad, clicked)
+        self.world, self.tuned = world, copy.copy(self.constants)
+        self.beliefs = Beliefs(world, self.tuned)
+        self.changes = Changes(world, self.beliefs, self.tuned)
+        self.pending = Pending(world, self.changes.home, self.beliefs.pools.rows)
+        self.plans = Plans(world, self.beliefs, self.pending, rng)
+        self.turns, self.crowd, self.curiosity, self.tellers = world.network.once(
+            roles, world.schedule, world.cascade.chance, self.influencer_weight
+        )
+        self.contenders = self.tuned.rivalry * world.ads**self.tuned.rivalry_power
+        self.next_refit, self.refits_owed, self.gap = 1, 0, 0.0
 
     def recall(self, history: History) -> None:
-        users, ads, impressions, clicks = history.pairs
-        self.beliefs.counts[users, ads], self.beliefs.clicks[users, ads] = impressions, clicks
-        self.beliefs.strangers += history.strangers
-        self.fits_owed = 10
+        self.beliefs.recall(history)
+        self.changes.recall(history)
+        self.refits_owed = REFITS_OF_A_HISTORY
+
+    def begin_epoch(self, epoch: int) -> None:
+        if epoch >= self.next_refit or self.changes.is_alarmed:
+            self.refit(epoch)
+
+    def priority(self, user: int, epoch: int) -> float:
+        if not self.plans.stands(user, epoch):
+            self.plan(user, epoch)
+        return self.plans.score(user)
+
+    def choose(self, user: int, epoch: int) -> int:
+        if not self.plans.stands(user, epoch):
+            self.plan(user, epoch)
+        self.pending.add(user, self.plans.ad[user], 1)
+        return self.plans.ad[user]
+
+    def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
+        self.changes.watch(user, ad, clicked, self.beliefs.add(user, ad, clicked))
+        if how == DIRECT:
+            self.pending.add(user, ad, -1)
 
     def estimates(self) -> np.ndarray:
         return self.beliefs.rates()
 
-    def attitude(self, user: int, epoch: int) -> Attitude:
-        beliefs, left = self.beliefs, self.world.epochs - epoch
-        likeness = certainty = beliefs.likeness[beliefs.tier[user]]
-        if self.world.is_influencer[user]:
-            # Followers tell only so much of a pool. The rest the influencer must find out alone.
-            told = TOLD_BY_FOLLOWERS * beliefs.likeness[NEAREST] * self.world.follower_counts[user]
-            certainty = 1 / (1 / likeness + 1 / (told + beliefs.a + beliefs.b))
-        return Attitude(
-            F(likeness),
-            F(certainty),
-            F(FOLLOWED_OPTIMISM if self.world.follower_counts[user] else OWN_OPTIMISM),
-            F(left * self.turns[user] * (1 / OWN_DELAY)),
-            F(left * self.crowd[user] * (1 / POOL_DELAY)),
-            F(self.curiosity[user]),
-            F(not self.world.is_influencer[user]),
+    @apart
+    def refit(self, epoch: int) -> None:
+        changes, tuned = self.changes, self.tuned
+        is_upset = changes.is_alarmed or self.refits_owed > 0
+        changes.forget(epoch)
+        if is_upset:
+            self.beliefs.gather()
+        for _ in range(1 + self.refits_owed):
+            self.beliefs.refit()
+        self.plans.gains.deepen()
+        self.plans.review.fill(0)
+        staleness = 2 * tuned.fading * (changes.hazard + changes.user_hazard)
+        self.gap = tuned.refit_gap / max(1 / (epoch - changes.last_shift), staleness)
+        self.next_refit, self.refits_owed = epoch + 1 + int(self.gap), 0
+
+    @apart
+    def plan(self, user: int, epoch: int) -> None:
+        beliefs, tuned = self.beliefs, self.tuned
+        ahead, curiosity = self.epochs_ahead(epoch) / self.contenders, self.curiosity[user]
+        # Others tell only so much of a pool. An incurious user must find out the rest alone.
+        told = (1 + self.tellers[user] * beliefs.user_fit.shapes.shape[NEAREST]) / beliefs.noise
+        attitude = Attitude(
+            F(tuned.optimism),
+            F(ahead * self.turns[user]),
+            F(ahead * self.crowd[user]),
+            F(ahead * self.turns[user] * tuned.stranger_chance),
+            F(curiosity),
+            F(tuned.untold * (1 - curiosity) / told),
+            F(beliefs.level),
         )
+        reviews = tuned.reviews * math.sqrt(1 + self.world.follower_counts[user])
+        self.plans.make(user, attitude, epoch + 1 + int(self.gap / reviews))
 
-    def planned_score(self, user: int, attitude: Attitude) -> np.float32:
-        ad, was = self.planned[user], self.planned_outlook[user]
-        rate, doubt = self.beliefs.pooled(user, ad)
-        now = (F(rate), F(doubt), was[LESSON], was[GAIN], was[AUDIENCE_WEIGHT], was[AUDIENCE_DOUBT])
-        count, clicks = self.beliefs.counts[user, ad], self.beliefs.clicks[user, ad]
-        return appraise(F(count), F(clicks), now, attitude)[0]
-
-    def plan(self, user: int, epoch: int, attitude: Attitude) -> None:
-        """Score every ad. It is the costly step, so a plan stands while its ad keeps the lead."""
-        beliefs, outlook, scores = self.beliefs, self.outlook, self.scores[: self.world.ads]
-        self.survey_pools(user)
-        self.survey_followers(user)
-        means = beliefs.mean[user]
-        appraise_all(
-            beliefs.counts[user], beliefs.clicks[user], outlook, attitude, self.scores, means
-        )
-        self.planned[user] = ad = best_ad(scores, self.rng)
-        for row in range(ROWS):
-            self.planned_outlook[user, row] = outlook[row, ad]
-        self.runner_up[user] = top_two(scores, None, 0.0)[1]
-        self.review[user] = epoch + 1 + int(epoch * self.patience[user])
-        if self.world.is_influencer[user]:
-            life = min(float(self.world.epochs - epoch), LESSON_LIFE * epoch + 10)
-            set_lessons(
-                means,
-                beliefs.own_doubt[user],
-                outlook,
-                F(beliefs.likeness[INFLUENCERS]),
-                F(beliefs.likeness[NEAREST]),
-                F(self.lesson_worth * life * self.turns[user]),
-                F(self.lesson_tail),
-                scores,
-                self.lessons[beliefs.pools[beliefs.offsets[user]]],
-            )
-
-    def survey_pools(self, user: int) -> None:
-        beliefs = self.beliefs
-        rate, doubt, lesson = self.outlook[RATE], self.outlook[DOUBT], self.outlook[LESSON]
-        for ad in range(len(rate)):
-            rate[ad] = doubt[ad] = lesson[ad] = 0
-        for link in beliefs.links(user):
-            pool, share = beliefs.pools[link], F(beliefs.shares[link])
-            rates, doubts, lessons = (
-                beliefs.pool_rate[pool],
-                beliefs.pool_doubt[pool],
-                self.lessons[pool],
-            )
-            for ad in range(len(rate)):
-                rate[ad] += share * rates[ad]
-                doubt[ad] += share * share * doubts[ad]
-                lesson[ad] += share * share * lessons[ad] * doubts[ad] * doubts[ad]
-        for ad in range(len(rate)):
-            lesson[ad] /= doubt[ad] * doubt[ad]
-
-    def survey_followers(self, user: int) -> None:
-        beliefs, gain = self.beliefs, self.outlook[GAIN]
-        weight, doubt = self.outlook[AUDIENCE_WEIGHT], self.outlook[AUDIENCE_DOUBT]
-        for ad in range(len(gain)):
-            gain[ad], weight[ad], doubt[ad] = 1, 0, 0
-        for follower in self.world.followers_of(user):
-            likeness = F(beliefs.likeness[beliefs.tier[follower]])
-            means, doubts = beliefs.mean[follower], beliefs.own_doubt[follower]
-            for ad in range(len(gain)):
-                gain[ad] += means[ad]
-                weight[ad] += likeness * doubts[ad]
-                doubt[ad] += doubts[ad]
+    def epochs_ahead(self, epoch: int) -> float:
+        """The epochs in which what is learned now can still pay."""
+        world, changes = self.world, self.changes
+        left = float(world.epochs - epoch) if world.has_horizon else self.tuned.foresight * epoch
+        return left / max(1.0, left * (changes.hazard + changes.user_hazard + changes.shift_hazard))

@@ -182,7 +182,6 @@ def test_it_chooses_its_audience_or_has_a_random_one(kind):
     world = {"network": graph_of(edges, 0, range(12)), "clicks": rates, "epochs": 3000}
     world |= {"schedule": {"budget": 4}, "cascade": {"hops": 2, "chance": 0.9}}
     share = simulate(kind(), **world).ledger.impressions[:4].sum() / 12_000
-    chooses = kind in (
-        POLICIES[n] for n in ("ucb-uw", "thompson", "hierarchical-ts", "pooled-ts", "discounted-ts")
-    )
+    choosers = ["shrinkage", "ucb-uw", "thompson", "hierarchical-ts", "pooled-ts", "discounted-ts"]
+    chooses = kind in map(POLICIES.get, choosers)
     assert share > 0.9 if chooses else share == pytest.approx(1 / 3, abs=0.02)

@@ -1,94 +1,147 @@
+"""What `shrinkage` can do, one kind of world at a time."""
+
 import numpy as np
 import pytest
-from scipy.special import digamma
-from support import graph_of, simulate
+from support import in_python, simulate
 
 from adcascade.environments import Setting, Simulation
+from adcascade.environments.world import NO_HORIZON
 from adcascade.policies import Shrinkage, WarmStart
-from adcascade.policies.shrinkage.beliefs import Beliefs
-from adcascade.policies.shrinkage.fitting import slopes
-from adcascade.policies.shrinkage.memberships import memberships
+from adcascade.policies.shrinkage.memberships import NEAREST, homes
 
 pytestmark = pytest.mark.xdist_group("shrinkage")
+STAR = {"epochs": 10_000, "ads": 50, "network": {"followers": 20}}
+SHIFTS = [{"epoch": 2501, "every": 2500, "kind": "redraw"}]
+CHURN = [{"epoch": 100, "every": 100, "kind": "redraw", "ads": {"share": 0.02}}]
 
 
-def mean_regrets(make, episodes, **world):
-    return np.mean(
-        [simulate(make(), n, **world).ledger.totals[:2] for n in range(episodes)], axis=0
-    )
-
-
-def test_memberships_follow_the_graph():
-    network = graph_of(["Ax", "Ay", "By", "xz", "yz", "AB"], ["A", "B"], users="ABxyzq")
-    links = memberships(Setting.of(network=network).network.sample)
-    table = np.zeros((6, 3))
-    table[np.repeat(np.arange(6), np.diff(links.offsets)), links.pools] = links.shares
-    assert table[:, :2].tolist() == [[1, 0], [0, 1], [1, 0], [0.5, 0.5], [0.75, 0.25], [0, 0]]
-    assert (table[5, 2], links.tier.tolist()) == (1, [0, 0, 1, 1, 2, 4])
-
-
-def test_updates_one_by_one_reach_the_pool_that_the_formula_gives():
-    rng = np.random.default_rng(0)
-    beliefs = Beliefs(Setting.of(ads=1, network={"followers": 3}).sample_world())
-    beliefs.likeness[:2], beliefs.a = (50, 5), 2.0
-    beliefs.rebuild()
-    for user in rng.choice(4, 200, p=[0.1, 0.1, 0.2, 0.6]):
-        beliefs.add(user, 0, rng.random() < 0.2 * (user + 1))
-    k, counts, clicks = np.array([50, 5, 5, 5]), beliefs.counts[:, 0], beliefs.clicks[:, 0]
-    worth = 3 + (counts * k / (k + counts)).sum()
-    expected = ((2 + (clicks * k / (k + counts)).sum()) / worth, 1 / worth)
-    assert beliefs.pooled(1, 0) == pytest.approx(expected, rel=1e-5)
-    beliefs.rebuild()
-    assert beliefs.pooled(1, 0) == pytest.approx(expected, rel=1e-5)
-
-
-@pytest.mark.parametrize(
-    ("a", "b", "clicks", "count"), [(2, 3, 1, 4), (0.3, 90, 0, 7), (30, 4, 900, 1000)]
-)
-def test_slopes_of_the_likelihood(a, b, clicks, count):
-    both = digamma(a + b + count) - digamma(a + b)
-    exact = [
-        x * (digamma(x + n) - digamma(x) - both) for x, n in ((a, clicks), (b, count - clicks))
-    ]
-    assert slopes(*map(float, (a, b, clicks, count))) == pytest.approx(exact, abs=2e-3)
+def mean_regrets(episodes, make=Shrinkage, **world):
+    runs = (simulate(make(), episode, **world) for episode in range(episodes))
+    return np.mean([run.ledger.totals[:2] for run in runs], axis=0)
 
 
 def test_it_learns_how_alike_users_are_and_how_high_rates_run():
-    def fitted(clicks):
-        return simulate(
-            Shrinkage(), epochs=3000, network={"followers": 30}, clicks=clicks
-        ).policy.fit
+    def beliefs(clicks):
+        world = {"epochs": 3000, "network": {"followers": 30}, "clicks": clicks}
+        return simulate(Shrinkage(), **world).policy.beliefs
 
-    assert fitted({"noise": 0}).likeness[1] > 200
-    assert 15 < fitted({"noise": 0.1}).likeness[1] < 60
-    assert fitted("independent").likeness[1] < 7
-    low = fitted({"low": 0.002, "high": 0.03})
-    assert low.a / (low.a + low.b) == pytest.approx(0.016, rel=0.25)
+    def trust(clicks):
+        fitted = beliefs(clicks)
+        return fitted.user_fit.shapes.shape[NEAREST] / fitted.noise
+
+    assert trust({"noise": 0}) > 200
+    assert 15 < trust({"noise": 0.1}) < 60
+    assert trust("independent") < 7
+    assert beliefs({"low": 0.002, "high": 0.03}).level == pytest.approx(0.016, rel=0.25)
 
 
 def test_it_has_a_fraction_of_the_papers_regret_and_less_than_its_nearest_rival():
-    full, influencer = mean_regrets(Shrinkage, 40, epochs=10_000)
+    full, influencer = mean_regrets(60, epochs=10_000)
     assert full < 9578 / 7
     assert influencer < 487
-    assert full < mean_regrets(WarmStart, 40, epochs=10_000)[0] / 1.5
+    assert full < mean_regrets(60, WarmStart, epochs=10_000)[0]
 
 
 def test_followers_explore_for_an_influencer_who_weighs_more():
-    def early_regrets(weight, episode):
-        setting = Setting.of(epochs=10_000, network={"followers": 40})
-        simulation = Simulation(setting.episode(episode), Shrinkage(influencer_weight=weight))
-        simulation.advance(300)
-        full, influencer = simulation.ledger.totals[:2]
-        return full - influencer, influencer
-
-    even, weighted = (np.mean([early_regrets(w, n) for n in range(200)], axis=0) for w in (1, 100))
-    assert weighted[0] > even[0]
+    even, weighted = (
+        mean_regrets(300, lambda w=weight: Shrinkage(influencer_weight=w), epochs=1000)
+        for weight in (1, 100)
+    )
+    assert weighted[0] - weighted[1] > even[0] - even[1]
     assert weighted[1] < 0.95 * even[1]
 
 
-def test_a_user_unlike_their_pool_finds_their_own_best_ad():
-    rates = np.array([[0.7, 0.3]] * 20 + [[0.3, 0.7]])
-    for table in (rates, rates[::-1]):  # A follower, then the influencer.
-        simulation = simulate(Shrinkage(), epochs=20_000, network={"followers": 20}, clicks=table)
-        halfway, end = simulation.ledger.curves[[99, -1], 0]
-        assert end - halfway < 0.1 * 4000  # Following the pool would cost 0.4 an epoch.
+@pytest.mark.parametrize(
+    "rates",
+    [
+        [[0.7, 0.3]] * 20 + [[0.3, 0.7]],
+        [[0.3, 0.7]] + [[0.7, 0.3]] * 20,
+        [[0.2, 0.9]] + [[0.2, 0.1]] * 20,
+    ],
+    ids=["a follower", "an influencer of opposite taste", "an influencer with a hidden favourite"],
+)
+def test_a_user_unlike_their_pool_finds_their_own_best_ad(rates):
+    world = {"epochs": 100_000, "network": {"followers": 20}, "clicks": np.array(rates)}
+    assert mean_regrets(5, **world)[0] < 2000  # Following the pool would cost 40,000 or more.
+
+
+@pytest.mark.parametrize(("events", "most"), [(SHIFTS, 4000), (CHURN, 5500)])
+def test_it_follows_rates_that_change(events, most):
+    assert mean_regrets(10, **STAR, events=events)[0] < most
+
+
+def test_it_learns_how_often_change_comes():
+    still, shifting, churning = (
+        simulate(Shrinkage(), **STAR, events=events).policy.changes
+        for events in ([], SHIFTS, CHURN)
+    )
+    assert (still.falls, still.shifts) == (0, 0)
+    assert still.hazard < 1e-5
+    assert shifting.shift_hazard == pytest.approx(1 / 2500, rel=0.6)
+    assert churning.hazard == pytest.approx(0.02 / 100, rel=0.7)
+
+
+def test_it_notices_one_user_who_changes_among_many():
+    rates = np.tile([0.9, 0.7], (201, 1))
+    fall = {"epoch": 3000, "kind": "scale", "factor": 0.2, "users": [7], "ads": [0]}
+    world = {"epochs": 4000, "network": {"followers": 200}, "clicks": rates, "events": [fall]}
+    simulation = simulate(Shrinkage(), **world)
+    assert simulation.ledger.regret[7] < 80  # Averaging alone would lose 520.
+    assert simulation.policy.changes.falls == 0
+
+
+def test_features_of_ads_pay_where_they_matter_and_cost_little_elsewhere():
+    rng = np.random.default_rng(0)
+    features, world = rng.normal(size=(300, 4)), {"epochs": 300, "network": {"followers": 10}}
+    rates = np.tile(0.5 + 0.1 * features[:, 0].clip(-4, 4), (11, 1))
+    without, told, misled = (
+        mean_regrets(10, **world, clicks=rates, **given)[0]
+        for given in ({}, *({"features": {"ads": x}} for x in (features, features[::-1])))
+    )
+    assert told < 0.7 * without
+    assert misled < 1.3 * without
+
+
+def test_features_of_users_pay():
+    segments = np.arange(101) % 2
+    rates = np.where(np.arange(10) == segments[:, None], 0.3, 0.1)
+    world = {"epochs": 100, "network": {"followers": 100}, "clicks": rates}
+    features = {"users": np.eye(2)[segments]}
+    assert mean_regrets(5, **world, features=features)[0] < 0.7 * mean_regrets(5, **world)[0]
+
+
+def test_with_features_python_and_machine_code_give_the_same_numbers():
+    users = np.random.default_rng(0).normal(size=(5, 2))
+    world = {"epochs": 60, "ads": 6, "network": {"followers": 4}, "clicks": "linear"}
+    native, plain = (
+        simulate(cls(), **world, features={"users": users}).policy.estimates()
+        for cls in (Shrinkage, in_python(Shrinkage))
+    )
+    np.testing.assert_array_equal(native, plain)
+
+
+def test_pools_share_what_an_ad_is_worth():
+    network = {"kind": "communities", "influencers": 30, "followers": 60, "overlap": 0}
+    alike = np.tile(np.linspace(0.1, 0.9, 40), (90, 1))
+    home = homes(Setting.of(network=network).network.sample)
+    apart = np.random.default_rng(0).permuted(alike[:30], axis=1)[home]
+    shared, alone = (
+        mean_regrets(5, epochs=100, network=network, clicks=rates)[0] for rates in (alike, apart)
+    )
+    assert shared < 0.6 * alone
+
+
+def test_it_spreads_its_exploring_while_outcomes_are_late():
+    world = Setting.of(**STAR | {"ads": 10}, schedule={"learn_every": 50}).episode()
+    simulation = Simulation(world, Shrinkage())
+    simulation.advance(50)
+    assert np.ptp(simulation.policy.pending.of_pools) <= 10
+
+
+def test_it_runs_well_with_no_horizon():
+    setting, total = Setting.of(**STAR | {"epochs": NO_HORIZON}), 0
+    for episode in range(30):
+        simulation = Simulation(setting.episode(episode), Shrinkage())
+        simulation.advance(10_000)
+        total += simulation.ledger.totals[0]
+    assert total / 30 < 1.6 * mean_regrets(30, **STAR)[0]

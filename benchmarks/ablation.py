@@ -1,0 +1,105 @@
+"""What each part of `shrinkage` buys: full regret without it, over full regret with it.
+
+usage: ablation.py [PART...]
+"""
+
+import dataclasses
+import sys
+
+import numpy as np
+from worlds import TUNING_SEED, finished, leaderboard, setting_of, trials
+
+from adcascade.policies import Shrinkage, compiled
+from adcascade.policies.shrinkage.alarms import Alarms
+from adcascade.policies.shrinkage.regression import LIKENESS, OFFSET, TASTE
+
+NEVER = 1e9
+
+
+@compiled
+class Silent(Alarms):
+    def rings(self, cell, evidence):
+        return False
+
+
+def constants(**changes):
+    def before(policy):
+        policy.constants = dataclasses.replace(policy.constants, **changes)
+
+    return before, None
+
+
+def without_lean(axis):
+    def after(policy):
+        for fit in (policy.beliefs.user_fit, policy.beliefs.pool_fit, policy.beliefs.market_fit):
+            fit.tastes.shapes.median[axis] = fit.tastes.shapes.shape[axis] = NEVER
+
+    return None, after
+
+
+def fixed_shape(shapes_of):
+    def after(policy):
+        shapes = shapes_of(policy.beliefs)
+        shapes.median[:] = shapes.shape[:] = NEVER
+
+    return None, after
+
+
+def setting_attribute(owner_of, name, value):
+    return None, lambda policy: setattr(owner_of(policy), name, value)
+
+
+def without_alarms(name):
+    def after(policy):
+        setattr(policy.changes, name, Silent(len(getattr(policy.changes, name).ratio)))
+
+    return None, after
+
+
+# Each part: how to switch it off, before or after `start`, and the world that it is for.
+PARTS = {
+    "the market": (fixed_shape(lambda beliefs: beliefs.market_fit.shapes), "pools alike"),
+    "a row's offset": (without_lean(OFFSET), "keen and dull users"),
+    "a row's likeness": (without_lean(LIKENESS), "contrarians"),
+    "a row's taste": (without_lean(TASTE), "features"),
+    "segments": (fixed_shape(lambda b: b.user_fit.segments.regression.shapes), "segments"),
+    "`closeness`": (constants(closeness=0.0), "10 followers"),
+    "`extra_trust`": (constants(extra_trust=1.0), "10 followers"),
+    "`outlier`": (constants(outlier=NEVER), "an unlike influencer"),
+    "`rivalry_power`": (constants(rivalry=15.0, rivalry_power=0.0), "5 ads, 10 followers"),
+    "`stranger_chance`": (constants(stranger_chance=0.0), "an unlike influencer"),
+    "`untold`": (constants(untold=0.0), "10 followers"),
+    "`foresight`": (constants(foresight=NEVER), "no horizon"),
+    "alarms of ads": (without_alarms("ad_alarms"), "churn"),
+    "alarms of users": (without_alarms("user_alarms"), "users change"),
+    "`shift_window`": (constants(shift_window=0.0), "three shifts"),
+    "`head_start`": (constants(head_start=0.0), "three shifts"),
+    "`fading`": (constants(fading=0.0), "churn"),
+    "`first_change`": (constants(first_change=0.0), "an idle ad improves"),
+    "later hops": (setting_attribute(lambda p: p.plans.gains, "rounds", 0), "all hops"),
+    "`pending`": (setting_attribute(lambda p: p.pending, "exist", False), "batches of 50"),
+    "`priority`": ((lambda policy: setattr(policy, "priority", None), None), "a budget"),
+}
+
+
+def regrets(world, before=None, after=None):
+    setting, totals = setting_of(world, TUNING_SEED), []
+    for episode in range(world["episodes"]):
+        policy = Shrinkage()
+        if before:
+            before(policy)
+        totals.append(finished(setting, episode, policy, after).ledger.totals[0])
+    return np.array(totals)
+
+
+if __name__ == "__main__":
+    worlds, whole = leaderboard() | trials(), {}
+    worlds["10 followers"]["episodes"] = 3000  # Its differences are small.
+    print("| without | in the world | regret grows by |\n|---|---|--:|")
+    for part in sys.argv[1:] or PARTS:
+        switch, label = PARTS[part]
+        if label not in whole:
+            whole[label] = regrets(worlds[label])
+        more = (regrets(worlds[label], *switch) - whole[label]) / whole[label].mean()
+        interval = 1.96 * more.std(ddof=1) / len(more) ** 0.5
+        print(f"| {part} | {label} | {more.mean():.0%} ± {interval:.0%} |", flush=True)

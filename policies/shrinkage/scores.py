@@ -1,0 +1,66 @@
+"""What showing an ad is worth: its expected clicks, and a bonus for what it may teach."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...environments.native import kernel
+from .level import F, shrunk
+
+
+class Attitude(NamedTuple):
+    """How one user weighs what they might learn, at one time."""
+
+    optimism: F
+    horizon: F
+    pool_horizon: F
+    stranger_horizon: F
+    curiosity: F
+    untold: F
+    level: F
+
+
+@kernel(forceinline=False)
+def score_ads(
+    record: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
+    rate: np.ndarray,
+    rate_doubt: np.ndarray,
+    pending: np.ndarray,
+    gain: np.ndarray,
+    attitude: Attitude,
+    means: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    """Fill in a user's `means` and `scores`. Each loop is kept simple enough to vectorise."""
+    counts, clicks, lean, trust = record
+    optimism, horizon, pool_horizon, stranger_horizon, curiosity, untold, level = attitude
+    for ad in range(len(scores)):
+        count = F(counts[ad])
+        mean, weight = shrunk(count, F(clicks[ad]), rate[ad] + lean[ad], trust[ad])
+        wider = F(1) + trust[ad] * untold
+        spread = _worth(wider / (trust[ad] + (count + pending[ad]) * wider), horizon)
+        spread += curiosity * weight * weight * _worth(rate_doubt[ad], pool_horizon)
+        means[ad], scores[ad] = mean, _upper(mean, optimism * spread)
+
+    # The same for a stranger, who owes nothing to their pools. With an optimism of 2, the chance
+    # of ruling out their best ad falls as 1 over the horizon.
+    alone = F(1) / (level * (F(1) - level))
+    for ad in range(len(scores)):
+        count = F(counts[ad])
+        mean = shrunk(count, F(clicks[ad]), level, alone)[0]
+        spread = F(2) * _worth(F(1) / (alone + count + pending[ad]), stranger_horizon)
+        skew = (F(1) - mean - mean) * min(spread, F(1)) / F(3)
+        scores[ad] = gain[ad] * max(scores[ad], _upper(mean, spread) + skew)
+
+
+@kernel
+def _upper(mean: F, spread: F) -> F:
+    return mean + np.sqrt(abs(mean * (F(1) - mean) * spread))
+
+
+@kernel
+def _worth(doubt: F, horizon: F) -> F:
+    """`doubt * log(1 + horizon * doubt)`. As `log` does not vectorise, it is read off the bits."""
+    bits = np.int32(F(F(1) + horizon * doubt).view(np.int32) - 0x3F800000)
+    return doubt * F(bits) * F(math.log(2) / 2**23)
