@@ -1,5 +1,6 @@
 """What many tests need: a quick way to run an episode, and policies to watch it with."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,8 @@ from adcascade.experiments.results import TABLES
 from adcascade.policies import Policy
 
 ROOT = Path(__file__).parents[1]
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUM = next(filter(None, map(shutil.which, BROWSERS)), None)
 # A shell starts background jobs, and so perhaps these tests, with SIGINT ignored.
 _MAIN = """import signal
 signal.signal(signal.SIGINT, signal.default_int_handler)

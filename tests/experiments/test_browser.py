@@ -1,6 +1,5 @@
 """The report and the dashboard, in headless Chromium."""
 
-import shutil
 import signal
 import socket
 import subprocess
@@ -10,13 +9,11 @@ from contextlib import contextmanager
 import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import COMMAND
+from support import CHROMIUM, COMMAND
 
 from adcascade.agents import AdNetworkModel
 from adcascade.experiments import Scenario, run
 
-NAMES = ("chromium", "chromium-browser", "google-chrome")
-CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no Chromium on PATH")
 
 SCRIPT = "<script>window.attacked=1</script>"

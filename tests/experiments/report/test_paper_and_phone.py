@@ -2,20 +2,18 @@
 
 import io
 import re
-import shutil
 import unicodedata
 
 import networkx as nx
 import pytest
 from playwright.sync_api import sync_playwright
 from pypdf import PdfReader
+from support import CHROMIUM
 
 from adcascade.experiments import Scenario, run
 from adcascade.experiments.report import report_files
 from adcascade.policies import Policy
 
-NAMES = ("chromium", "chromium-browser", "google-chrome")
-CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
 pytestmark = [
     pytest.mark.skipif(not CHROMIUM, reason="there is no Chromium on PATH"),
     pytest.mark.xdist_group("printed report"),
