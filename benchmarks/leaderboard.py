@@ -2,7 +2,7 @@
 
 usage: leaderboard.py OUT [DATA]
 
-It prints the manual's table. `tune_rivals.py` chooses the rivals' parameters, and `worlds.py`
+It prints the manual's table, after tuning any rival that `tuned_rivals.json` lacks. `worlds.py`
 says what DATA holds.
 """
 
@@ -11,7 +11,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from tune_rivals import TUNED
+from tune_rivals import TUNED, tune
 from worlds import REPORTED_SEED, leaderboard
 
 from adcascade.experiments import Scenario, run
@@ -42,6 +42,7 @@ def cells(mean, interval, tail):
 
 
 if __name__ == "__main__":
+    tune(*map(Path, sys.argv[2:]))
     tuned, ratios = json.loads(TUNED.read_text()), []
     print("| world | episodes | `shrinkage` | 99% | best rival | its regret | 99% | ratio |")
     print("|---|--:|--:|--:|---|--:|--:|--:|")

@@ -44,8 +44,9 @@ MIX = {
     "FilmTrust, 1,000 epochs": (0.15, 0.3, 0),
 }
 NUDGE, STRIDE = 0.2, 0.15
-# How far each is nudged, against the rest. Those at 0 trade regret for time, and are set by hand.
+# How far each is nudged, against the rest. Those at 0 are set by hand.
 REACH = {
+    "teaching": 0,
     "refit_gap": 0,
     "reviews": 0,
     "caution": 3,

@@ -1,4 +1,4 @@
-"""Every fitted constant of the policy. `benchmarks/tune_shrinkage.py` chooses them."""
+"""Every tuned constant of the policy. `benchmarks/tune_shrinkage.py` searches for better ones."""
 
 from dataclasses import dataclass
 
@@ -32,6 +32,7 @@ class Constants:
     shift_window: float = 74.0
     fading: float = 5.2
     first_change: float = 0.013
-    # These two trade regret for time.
+    # Set by hand: one trades followers' regret for influencers', and two trade regret for time.
+    teaching: float = 0.02
     refit_gap: float = 0.2
     reviews: float = 4.0

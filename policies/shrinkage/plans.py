@@ -9,6 +9,7 @@ from ...environments.native import aligned_zeros, apart, compiled, top_two
 from ..toolkit.selection import best_ad
 from .beliefs import Beliefs
 from .gains import Gains
+from .lessons import Lessons
 from .level import D, F
 from .pending import Pending
 from .scores import Attitude, score_ads
@@ -22,9 +23,15 @@ class Plans:
     """
 
     def __init__(
-        self, world: World, beliefs: Beliefs, pending: Pending, rng: np.random.Generator
+        self,
+        world: World,
+        beliefs: Beliefs,
+        pending: Pending,
+        lessons: Lessons,
+        rng: np.random.Generator,
     ) -> None:
         self.beliefs, self.pending, self.rng = beliefs, pending, rng
+        self.lessons, self.is_influencer = lessons, world.is_influencer
         self.gains = Gains(world, beliefs.users)
         self.scores = aligned_zeros((world.ads,))
         self.ad, self.review = np.zeros(world.users, np.uint32), np.zeros(world.users, np.int64)
@@ -67,6 +74,8 @@ class Plans:
             users.mean[user],
             self.scores,
         )
+        if self.lessons.worth and not self.is_influencer[user]:
+            self.lessons.add_to(user, self.scores)
         self.ad[user] = ad = best_ad(self.scores, self.rng)
         mean, width = self.belief(user, ad)
         self.gain[user] = gain[ad]

@@ -12,6 +12,7 @@ from ..policy import NonNegative, Policy, built_in
 from .beliefs import Beliefs
 from .changes import Changes
 from .constants import Constants
+from .lessons import Lessons
 from .level import F
 from .memberships import NEAREST
 from .pending import Pending
@@ -39,14 +40,18 @@ class Shrinkage(Policy):
 
     def extra_bytes(self, world: World) -> int:
         by_user = 8 * (world.hops > 1) + 4 * world.may_be_late + 32 * bool(world.user_features.size)
-        return world.ads * (world.users * by_user + (len(world.influencers) + 1) * 80 + 2000)
+        return world.ads * (world.users * by_user + (len(world.influencers) + 1) * 88 + 2000)
 
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.world, self.tuned = world, copy.copy(self.constants)
         self.beliefs = Beliefs(world, self.tuned)
         self.changes = Changes(world, self.beliefs, self.tuned)
         self.pending = Pending(world, self.changes.home, self.beliefs.pools.rows)
-        self.plans = Plans(world, self.beliefs, self.pending, rng)
+        worth = self.tuned.teaching * max(self.influencer_weight - 1, 0.0)
+        self.lessons = Lessons(
+            self.beliefs.users, self.changes.home, self.beliefs.pools.rows, worth
+        )
+        self.plans = Plans(world, self.beliefs, self.pending, self.lessons, rng)
         self.turns, self.crowd, self.curiosity, self.tellers = world.network.once(
             roles, world.schedule, world.cascade.chance, self.influencer_weight
         )
@@ -113,6 +118,10 @@ class Shrinkage(Policy):
         )
         reviews = tuned.reviews * math.sqrt(1 + self.world.follower_counts[user])
         self.plans.make(user, attitude, epoch + 1 + int(self.gap / reviews))
+        if self.lessons.worth and self.world.is_influencer[user]:
+            # Later turns would learn it anyway, so a lesson lasts about as long as the past did.
+            turns = self.turns[user] * min(self.epochs_ahead(epoch), float(epoch))
+            self.lessons.ask(user, self.plans.gains.gain, turns)
 
     def epochs_ahead(self, epoch: int) -> float:
         """The epochs in which what is learned now can still pay."""

@@ -14,7 +14,7 @@ class Roles(NamedTuple):
     turns: np.ndarray
     """A user's direct impressions in an epoch, on average."""
     crowd: np.ndarray
-    """The turns of all who share their pools, each weighed by its stake."""
+    """The views that the turns of all who share their pools can bring."""
     curiosity: np.ndarray
     """The user's part in exploring for their pools. An influencer's costly turns take little."""
     tellers: np.ndarray
@@ -37,4 +37,5 @@ def roles(network: Network, schedule: Schedule, chance: float | str, weight: flo
     stake = np.maximum((1 + reach) * np.where(is_influencer, weight, 1), 1)
     usual_stake = over_own_pools(turns) / np.maximum(over_own_pools(turns / stake), 1e-300)
     curiosity = np.where(is_influencer, np.minimum(usual_stake / stake, 1) ** 2, 1)
-    return Roles(turns, over_own_pools(turns * stake), curiosity, over_own_pools(curiosity))
+    crowd = over_own_pools(turns * (1 + reach))
+    return Roles(turns, crowd, curiosity, over_own_pools(curiosity))

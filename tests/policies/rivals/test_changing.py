@@ -66,12 +66,15 @@ def test_discounted_ts_draws_from_the_posterior_of_faded_counts():
                 assert self.draws[ad] == pytest.approx(
                     mean[user] + covariance[user, user] ** 0.5 * noise[ad]
                 )
-            self.checked += chosen == self.draws.argmax()
+            gains = 1 + sum(
+                self.rates_of(other).clip(0, 1) for other in self.world.followers_of(user)
+            )
+            self.checked += chosen == (self.draws * np.where(self.draws > 0, gains, 1)).argmax()
             return chosen
 
-    assert (
-        simulate(Audited(discount=0.9), **SHIFTS | {"events": []}, epochs=30).policy.checked == 180
-    )
+    variances = {"ad_variance": 0.01, "user_variance": 0.003, "noise_variance": 0.03}
+    policy = Audited(discount=0.9, prior_mean=0.5, **variances)
+    assert simulate(policy, **SHIFTS | {"events": []}, epochs=30).policy.checked == 180
 
 
 def test_glr_ucb_follows_its_definition():

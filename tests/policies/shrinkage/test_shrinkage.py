@@ -44,7 +44,7 @@ def test_it_has_a_fraction_of_the_papers_regret_and_less_than_its_nearest_rival(
 
 def test_followers_explore_for_an_influencer_who_weighs_more():
     even, weighted = (
-        mean_regrets(300, lambda w=weight: Shrinkage(influencer_weight=w), epochs=1000)
+        mean_regrets(400, lambda w=weight: Shrinkage(influencer_weight=w), epochs=10_000)
         for weight in (1, 100)
     )
     assert weighted[0] - weighted[1] > even[0] - even[1]
@@ -110,11 +110,11 @@ def test_features_of_users_pay():
     assert mean_regrets(5, **world, features=features)[0] < 0.7 * mean_regrets(5, **world)[0]
 
 
-def test_with_features_python_and_machine_code_give_the_same_numbers():
+def test_with_features_and_lessons_python_and_machine_code_give_the_same_numbers():
     users = np.random.default_rng(0).normal(size=(5, 2))
     world = {"epochs": 60, "ads": 6, "network": {"followers": 4}, "clicks": "linear"}
     native, plain = (
-        simulate(cls(), **world, features={"users": users}).policy.estimates()
+        simulate(cls(influencer_weight=50), **world, features={"users": users}).policy.estimates()
         for cls in (Shrinkage, in_python(Shrinkage))
     )
     np.testing.assert_array_equal(native, plain)
