@@ -50,6 +50,7 @@ class World:
         feedback: Feedback,
         features: Features,
         history: History | None = None,
+        may_be_late: bool = False,
     ) -> None:
         self.network, self.schedule, self.cascade = network, schedule, cascade
         self.history = history
@@ -59,7 +60,7 @@ class World:
         self.influencers_every = schedule.influencers_every
         self.audience_share = schedule.audience_share
         self.learn_every, self.delay = schedule.learn_every, schedule.delay
-        self.may_be_late = self.is_late  # Live use has no schedule, and sets it.
+        self.may_be_late = may_be_late or self.is_late
         self.budget = math.inf if schedule.budget is None else schedule.budget
         self.costs = network.once(_costs, schedule)
         self.hops = min(cascade.most_hops, max(1, network.users - 1))
@@ -73,6 +74,14 @@ class World:
         self.has_weights = network.has_weights
         self._weights, self._weights_fault = network.once(_weights_or_fault)
         self._chances = network.once(edge_chances, cascade.chance)
+
+    def with_network(self, network: Network) -> "World":
+        """The same users and rules on other edges."""
+        features = Features(self.ad_features, self.user_features)
+        rules = self.schedule, self.cascade, self.feedback
+        return World(
+            network, self.ads, self.epochs, *rules, features, self.history, self.may_be_late
+        )
 
     def private(self) -> "World":
         """The same world for the user's code, which cannot change this one through it."""
@@ -141,8 +150,9 @@ class Learner(Protocol):
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None: ...
 
 
-def has_priority(policy: Learner) -> bool:
-    return callable(getattr(policy, "priority", None))
+def is_bidding(policy: Learner, world: World) -> bool:
+    """Whether the policy chooses its audience."""
+    return world.schedule.budget is not None and callable(getattr(policy, "priority", None))
 
 
 def _costs(network: Network, schedule: Schedule) -> np.ndarray:

@@ -10,7 +10,7 @@ from ..kinds.schedule import ROUNDING
 from ..native import compiled
 from ..randomness import subkey, uniform
 from ..support.errors import PolicyError
-from ..world import has_priority
+from ..world import is_bidding
 from .audience import Audience
 from .ledger import Ledger
 from .lineup import Lineup, keep_marked
@@ -34,7 +34,7 @@ class BudgetedLineup:
         self.lineup, self.audience, self.ledger = lineup, audience, ledger
         lineup.order_matters = True  # Dropping users loses the order in memory.
         self.users = lineup.users
-        self.bidder = policy if has_priority(policy) else _Indifferent()
+        self.bidder = policy if is_bidding(policy, world) else _Indifferent()
         self.key = episode.keys.budget
         self.budget, self.costs = world.budget, world.costs
         self.is_served = np.ones(world.users, bool)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..native import Foreign, compiled
-from ..world import World, has_priority
+from ..world import World, is_bidding
 
 OUTCOME_BYTES = 16
 CHUNK = 4096
@@ -14,7 +14,7 @@ _END_OF_EPOCH = -1
 
 
 def held_back(policy: Any, world: World) -> "Late":
-    return (_LateBidder if has_priority(policy) else Late)(policy, world)
+    return (_LateBidder if is_bidding(policy, world) else Late)(policy, world)
 
 
 @compiled

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..episode import Episode
-from ..features import Features
 from ..native import Foreign, Mirror, is_compiled, whole_number
 from ..network import Network
 from ..support.errors import InputError, PolicyError
 from ..support.origins import PACKAGE, is_ours
-from ..world import Learner, World, has_priority
+from ..world import Learner, World, is_bidding
 from .audience import Audience, RateAudience
 from .late import held_back
 from .ledger import Ledger
@@ -56,7 +55,8 @@ class Simulation:
             policy.recall(world.history)
         # A subclass may share what it learns among users, so `per_user` is not inherited.
         self._users_are_separate = vars(type(policy)).get("per_user", False) and audience is None
-        self._learner: Any = held_back(_policy(policy), world) if world.is_late else _policy(policy)
+        learner = _learner(policy, world)
+        self._learner: Any = held_back(learner, world) if world.is_late else learner
         self.ledger = ledger or Ledger(world)
         self._interruption = ""
         self._machine: _Machine | None = None
@@ -100,19 +100,8 @@ class Simulation:
 
     def rewire(self, network: Network) -> None:
         """Go on with the same users on other edges. The policy is not told."""
-        was = self.world
-        features = Features(was.ad_features, was.user_features)
         self.episode.network = network
-        self.episode.world = World(
-            network,
-            was.ads,
-            was.epochs,
-            was.schedule,
-            was.cascade,
-            was.feedback,
-            features,
-            was.history,
-        )
+        self.episode.world = self.world.with_network(network)
         error = self.audience.valuation.error
         self.audience.value_anew(self.episode)
         self.audience.valuation.error = max(error, self.audience.valuation.error)
@@ -167,10 +156,10 @@ class _Machine:
         return self.mirror.method("step_users")
 
 
-def _policy(policy: Learner) -> Any:
+def _learner(policy: Learner, world: World) -> Any:
     if is_compiled(type(policy)):
         return policy
-    bids = {"priority": (partial(_priority, policy), float)} if has_priority(policy) else {}
+    bids = {"priority": (partial(_priority, policy), float)} if is_bidding(policy, world) else {}
     return Foreign(
         **bids,
         begin_epoch=(policy.begin_epoch, None),

@@ -8,7 +8,7 @@ import numpy as np
 from ..native import Foreign, is_compiled
 from ..support.errors import PolicyError
 from ..support.origins import is_ours
-from ..world import CASCADE, DIRECT, SIDE, World, has_priority
+from ..world import CASCADE, DIRECT, SIDE, World, is_bidding
 from .twins import Twins, objects_in
 
 EPOCHS = 12
@@ -21,7 +21,7 @@ _VERDICTS: dict[Any, str] = {}
 def try_both_ways(policy: Any, world: World, version: str) -> None:
     """Raise `PolicyError` at the first call that differs. `version` names the machine code."""
     users, epochs = min(world.users, USERS), min(world.epochs, EPOCHS)
-    bids = world.schedule.budget is not None and has_priority(policy)
+    bids = is_bidding(policy, world)
     # A pass on a world too small for a whole trial does not count for a larger one.
     key = version, users, epochs, world.ads, world.feedback.exists
 

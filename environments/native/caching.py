@@ -8,8 +8,11 @@ from typing import Any
 import numba
 from numba.core import serialize
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.registry import CPUDispatcher
 
 from ..support.errors import InputError
+from .linking import as_one_program
+from .pipeline import Trusted
 
 
 def cached(function: Any, version: str, **options: Any) -> Any:
@@ -18,7 +21,7 @@ def cached(function: Any, version: str, **options: Any) -> Any:
         return require_jit
     # Numba notices edits to the function's own file only, but names the cache after the function.
     function.__qualname__ += f"_{version}"
-    dispatcher = numba.njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
+    dispatcher = _Program(function, {"error_model": "numpy", "no_cfunc_wrapper": True, **options})
     with suppress(RuntimeError):  # Numba found no folder that it can write to.
         dispatcher._cache = _Cache(function)
     return dispatcher
@@ -30,6 +33,21 @@ def require_jit(*_: Any) -> None:
             "the simulator cannot run with NUMBA_DISABLE_JIT; unset it, and drop @compiled from "
             "a class to debug it in Python"
         )
+
+
+class _Program(CPUDispatcher):
+    """Python calls this. Compiled callers get a twin, which becomes a part of their program."""
+
+    def __init__(self, function: Any, options: dict[str, Any]) -> None:
+        super().__init__(function, {}, {"nopython": True, **options}, Trusted)
+        self._compiler.compile = as_one_program()(self._compiler.compile)
+        self._twin = numba.njit(
+            function, pipeline_class=Trusted, no_cpython_wrapper=True, **options
+        )
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._twin._numba_type_
 
 
 class _Checksummed(CompileResultCacheImpl):

@@ -10,19 +10,14 @@ from numba.extending import lower_builtin, models, register_model
 
 from .decorators import compiled
 
-_RETURNS: dict[type | None, Any] = {
-    None: types.none,
-    int: types.int64,
-    float: types.float64,
-    tuple: types.UniTuple(types.float64, 3),
-}
+_RETURNS: dict[type | None, Any] = {None: types.none, int: types.int64, float: types.float64}
 
 
 @compiled
 class Foreign:
     """Stands in for a Python object, given as its methods and what each returns.
 
-    A method takes numbers and returns None, an int, a float, or a tuple of three floats.
+    A method takes numbers and returns None, an int or a float.
     """
 
     def __init__(self, **methods: tuple[Callable[..., Any], type | None]) -> None:

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numba import types
 from numba.core import cgutils, errors, ir
-from numba.core.lowering import Lower
 from numba.core.unsafe import eh
 from numba.np.arrayobj import extents_may_overlap, get_array_memory_extents
 
 from .arithmetic import Arithmetic, Number
+from .elements import ElementLower
 from .places import forget_place, record_place
 from .plain_types import NUMBER, PlainTypes, function_of, unless_none
 from .primitives import round_to_digits
@@ -22,7 +22,7 @@ _TRUNCATING = (int, round, math.floor, math.ceil, math.trunc)
 _RAW_MEMORY = (np.lib.stride_tricks.as_strided,)
 
 
-class IndexGuards(Lower):
+class IndexGuards(ElementLower):
     """Adds the checks that Numba's `boundscheck` lacks, and notes the line of every error."""
 
     @property

@@ -25,7 +25,7 @@ from numba.extending import (
     models,
     register_model,
 )
-from numba.np.arrayobj import populate_array
+from numba.np.numpy_support import as_dtype
 
 from ..support.origins import is_ours
 from .arithmetic import Arithmetic, Number
@@ -181,13 +181,7 @@ def _get(context: Any, builder: Any, owner: ObjectType, table: Any, name: str) -
     if isinstance(kind, ObjectType | CallbackType | ManyType):
         return _fixed(builder, table, at, cgutils.voidptr_t)
     if isinstance(kind, types.Array):
-        array = context.make_array(kind)(context, builder)
-        shape = [_fixed(builder, table, at + 1 + axis) for axis in range(kind.ndim)]
-        strides = [WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
-        for extent in reversed(shape[1:]):
-            strides.insert(0, builder.mul(strides[0], extent))
-        data = _fixed(builder, table, at, array.data.type)
-        return populate_array(array, data, shape, strides, strides[-1], meminfo=None)._getvalue()
+        return _array(context, builder, kind, table, at)
     if kind == GENERATOR:
         generator = context.make_helper(builder, kind)
         bits = context.make_helper(builder, types.NumPyRandomBitGeneratorType("bit_generator"))
@@ -198,6 +192,24 @@ def _get(context: Any, builder: Any, owner: ObjectType, table: Any, name: str) -
     return context.unpack_value(
         builder, kind, _word(builder, table, at, context.get_data_type(kind))
     )
+
+
+def _array(context: Any, builder: Any, kind: Any, table: Any, at: int) -> Any:
+    model, itemsize = context.data_model_manager[kind], WORD(as_dtype(kind.dtype).itemsize)
+    array = model.get_value_type()(None)
+
+    def put(value: Any, member: str, *axis: int) -> Any:
+        return builder.insert_value(array, value, [model.get_field_position(member), *axis])
+
+    items = WORD(1)
+    for axis in reversed(range(kind.ndim)):
+        extent = _fixed(builder, table, at + 1 + axis)
+        array = put(extent, "shape", axis)
+        array = put(builder.mul(items, itemsize), "strides", axis)
+        items = builder.mul(items, extent, flags=["nsw"])
+    array = put(items, "nitems")
+    array = put(itemsize, "itemsize")
+    return put(_fixed(builder, table, at, context.get_data_type(kind.dtype).as_pointer()), "data")
 
 
 @lower_setattr_generic(ObjectType)

@@ -11,6 +11,7 @@ from numba.core.untyped_passes import InlineClosureLikes
 
 from ..support.origins import is_ours, module_of
 from .complaints import marking_errors
+from .elements import ElementLower
 from .guards import IndexGuards, PythonGuards
 from .rewrites import FollowPython
 
@@ -22,6 +23,12 @@ def caller_is_checked() -> bool:
     """Whether the function now being compiled is a user's, or is called by one."""
     flags = ConfigStack.top_or_none()
     return bool(flags and flags.boundscheck)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _ElementLowering(NativeLowering):
+    _name = "adcascade_elements"
+    lowering_class = ElementLower
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
@@ -56,14 +63,10 @@ class _CheckCallees(event.Listener):
         pass
 
 
-class IndexChecked(CompilerBase):
-    """For a user's function that Numba runs in the plain class too, and so keeps its arithmetic."""
+class Trusted(CompilerBase):
+    """For the package's own functions."""
 
-    lowering: type = _IndexLowering
-
-    def compile_extra(self, function: Any) -> Any:
-        with event.install_listener("numba:compile", _CheckCallees()), marking_errors(function):
-            return super().compile_extra(function)
+    lowering: type = _ElementLowering
 
     def define_pipelines(self) -> list[Any]:
         manager = DefaultPassBuilder.define_nopython_pipeline(self.state)
@@ -77,6 +80,16 @@ class IndexChecked(CompilerBase):
 
     def add_rewrites(self, manager: Any) -> None:
         pass
+
+
+class IndexChecked(Trusted):
+    """For a user's function that Numba runs in the plain class too, and so keeps its arithmetic."""
+
+    lowering: type = _IndexLowering
+
+    def compile_extra(self, function: Any) -> Any:
+        with event.install_listener("numba:compile", _CheckCallees()), marking_errors(function):
+            return super().compile_extra(function)
 
 
 class LikePython(IndexChecked):

@@ -11,7 +11,7 @@ from numba.extending import is_jitted
 from ..support.anatomy import names_in
 from ..support.origins import is_library, is_ours, module_of
 from .decorators import is_compiled
-from .pipeline import TRANSLATED, IndexChecked, LikePython
+from .pipeline import TRANSLATED, IndexChecked, LikePython, Trusted
 
 
 class Translation:
@@ -58,8 +58,8 @@ class Translation:
         if is_jitted(value):
             defaults = {"forceinline": True, "error_model": "python", "fastmath": False}
             options = {name: value.targetoptions.get(name, was) for name, was in defaults.items()}
-        if not is_ours(source):
-            options["pipeline_class"] = IndexChecked if is_jitted(value) else LikePython
+        users = IndexChecked if is_jitted(value) else LikePython
+        options["pipeline_class"] = Trusted if is_ours(source) else users
         checked = self._checked or not is_ours(source)
         return options | {
             "boundscheck": checked,

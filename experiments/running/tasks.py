@@ -35,26 +35,34 @@ def _run_slice(cell: Cell, piece: Slice) -> Harvest:
 def code_path(cell: Cell) -> tuple[Any, ...]:
     """Cells with the same path run the same machine code."""
     kind, agents = cell.policy.kind, cell.point.agents
-    crowd = tuple(agents.classes) if agents and agents.cast.is_compiled else agents is not None
-    return kind if is_compiled(kind) else None, crowd
+    crowd = agents and tuple(agents.classes)
+    return kind if is_compiled(kind) else None, crowd, repr(_parts(cell.point.setting))
 
 
 def compile_for(cells: list[Cell], index: int) -> None:
     """Compile a cell's machine code on a tiny world, so that no two workers do so at once."""
-    cell, tiny = cells[index], Setting.of(epochs=1, ads=2, network={"followers": 1})
+    cell = cells[index]
+    tiny = Setting.of(epochs=1, ads=2, network={"followers": 2}, **_parts(cell.point.setting))
     # A real episode reports any fault, with its place.
     with contextlib.suppress(Exception, SystemExit), global_randomness(0):
         recipe, agents = fresh((cell.policy, cell.point.agents), 0)
-        if agents and agents.cast.is_compiled:  # Their attributes may depend on the world.
+        if agents:  # Their attributes may depend on the world.
             Cell(replace(cell.point, agents=agents), recipe).model(0, collect=False).prepare()
-            return
-        policy = recipe.make() if is_compiled(recipe.kind) else _Uncompiled()
-        if agents:
-            from ...agents import AdNetworkModel
-
-            AdNetworkModel(setting=tiny, policy=policy, record=True).prepare()
         else:
+            policy = recipe.make() if is_compiled(recipe.kind) else _Uncompiled()
             Simulation(tiny.episode(), policy).prepare()
+
+
+def _parts(setting: Setting) -> dict[str, Any]:
+    """The plainest tables that give the scheduler the same collaborators."""
+    cascade, schedule = setting.cascade, setting.schedule
+    return {
+        "cascade": {"hops": min(cascade.most_hops, 2), "chance": 1 if cascade.chance == 1 else 0.5},
+        "schedule": {
+            "budget": None if schedule.budget is None else 1,
+            "delay": min(schedule.longest_wait, 1),
+        },
+    }
 
 
 class _Uncompiled(Policy):

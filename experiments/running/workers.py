@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -97,6 +98,10 @@ def run_on_parcel(name: str, parcel: bytes | None, task: Task, argument: Any) ->
 
 
 def _start_worker(parcel: bytes, parent: int) -> None:
+    from loky import process_executor
+
+    # Compiled code and graphs stay on purpose. Loky would call that a leak, and replace the worker.
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends its workers.
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     _delivered.append(parcel)

@@ -156,7 +156,7 @@ def _evaluate(
     return found, left
 
 
-@kernel(no_cpython_wrapper=True)
+@kernel
 def _power(base: Any, exponent: int) -> Any:
     result = base
     exponent -= 1

@@ -75,7 +75,7 @@ class Campaign:
             self.ad_features.for_names(self.ads) if self.ad_features else no_features(len(self.ads))
         )
         features = Features(ads, self._features_of(ids))
-        world = World(
+        return World(
             network,
             len(self.ads),
             self.epochs,
@@ -84,9 +84,8 @@ class Campaign:
             Feedback(),
             features,
             history,
+            may_be_late=True,
         )
-        world.may_be_late = True
-        return world
 
     def _features_of(self, ids: list[str]) -> np.ndarray:
         """A user who is outside the graph and the table is taken to be average."""

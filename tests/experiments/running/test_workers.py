@@ -10,7 +10,10 @@ import psutil
 import pytest
 from support import COMMAND, assert_same
 
+from adcascade.environments import Simulation
+from adcascade.environments.native import Mirror
 from adcascade.experiments import Results, Scenario, run
+from adcascade.experiments.running.tasks import compile_for
 
 pytestmark = [pytest.mark.usefixtures("no_report"), pytest.mark.xdist_group("workers")]
 
@@ -125,3 +128,19 @@ def test_a_dask_cluster_with_no_shared_disk_that_loses_a_worker(
             for worker in workers:
                 worker.kill()
                 worker.wait()
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {"cascade": {"hops": "all", "chance": "shared"}},
+        {"schedule": {"budget": 3, "learn_every": 4}},
+    ],
+)
+def test_the_code_that_is_compiled_ahead_is_the_code_that_episodes_run(tables, monkeypatch):
+    (cell,), compiled = Scenario(epochs=5, policies=["random"], **tables).cells, []
+    monkeypatch.setattr(Simulation, "prepare", lambda self: compiled.append(self._scheduler))
+    compile_for([cell], 0)
+    Simulation(cell.point.setting.episode(), cell.policy.make()).prepare()
+    ahead, real = (Mirror(scheduler)._root.description({}) for scheduler in compiled)
+    assert ahead == real
