@@ -13,6 +13,8 @@ from typer import Argument, Option
 
 app = typer.Typer(
     help="Simulate advertising on social networks, and compare the policies that choose the ads.",
+    epilog="Start with `adcascade run karate-club`, and open the report that it names.",
+    context_settings={"help_option_names": ["-h", "--help"]},
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -21,6 +23,23 @@ app = typer.Typer(
 
 SCENARIO_HELP = "A TOML file, or a name from `adcascade list`."
 EXIT_FAILED_CELLS, EXIT_BAD_INPUT, EXIT_INTERRUPTED = 1, 2, 130
+
+
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version
+
+        print("adcascade", version("adcascade"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()
@@ -36,7 +55,14 @@ def run(
         str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler instead.")
     ] = None,
 ) -> None:
-    """Run a scenario, or carry on with it, and write its results and report."""
+    """Run a scenario, and write its results and report.
+
+    The same command carries on after an interruption, and computes only what is new.
+
+    \b
+    adcascade run karate-club --set episodes=20 --set clicks.steps=1
+    adcascade run study.toml --set 'policies=["shrinkage", "ab-test"]'
+    """
     from .. import study
     from ..definition.keys import parse_assignment
     from ..definition.scenario import Scenario

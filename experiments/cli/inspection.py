@@ -1,6 +1,8 @@
 """`adcascade inspect`: what a file holds, before any run."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,17 @@ def as_column(typed: str) -> str | int:
     return int(typed) if typed.strip().isdecimal() else typed.strip()
 
 
+@contextmanager
+def _naming_options() -> Iterator[None]:
+    """The readers' advice names a scenario's keys, which are options here."""
+    try:
+        yield
+    except InputError as error:
+        message = str(error).removeprefix("network: ")
+        raise InputError(re.sub(r"\b(edges|skip|weight) = ", r"--\1 ", message)) from None
+
+
+@_naming_options()
 def inspect_file(
     path: Path,
     edges: str | None,
@@ -30,6 +43,8 @@ def inspect_file(
     ads: int | None,
 ) -> tuple[dict[str, Any], Callable[[dict[str, Any]], None]]:
     """The facts, and what prints them. A file is a log if its header or `columns` says so."""
+    if path.suffix.lower() == ".toml":
+        raise InputError(f"{path.name} is a scenario; inspect the network or log that it names")
     text: dict[str, Any] = {"separator": separator, "skip": skip}
     listed = [] if columns is None else columns.split(",")
     roles = dict(typed.split("=", 1) for typed in listed if "=" in typed)

@@ -24,7 +24,7 @@ def print_results(results: Results) -> None:
             for row in rows
         ]
         title = f"Table {position}: {measure.label}"
-        print_table(title, [*keys, "mean ± 95%", "paper"], body, len(keys))
+        print_table(title, [*keys, "mean ± 95%", "published"], body, len(keys))
     added = [m for m in results.measures.values() if m.name not in MEASURES]
     added = [measure for measure in added if measure.higher_is_better is not None][:MOST_ADDED]
     bound = ["bound"] * ("bound" in summary)

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 from support import cli
@@ -17,7 +18,7 @@ def printed(*arguments):
     return result.stdout
 
 
-def test_the_paper_prints_its_tables_and_writes_its_files(tmp_path):
+def test_the_ads_paper_prints_its_tables_and_writes_its_files(tmp_path):
     changes = ["--set", "episodes=2", "--set", "policies=ucb-uw"]
     text = printed("run", "ads-paper", *changes, "--out", tmp_path, "--workers", 1)
     for expected in ("Table 1: Full regret", "Table 2: Influencer regret", "76,705", "2,302", "±"):
@@ -60,6 +61,11 @@ def test_a_failed_cell_sets_the_exit_status(tmp_path):
         )
     assert result.exit_code == 1
     assert "returned ad -1" in result.stdout
+
+
+def test_version_and_help():
+    assert printed("--version") == f"adcascade {version('adcascade')}\n"
+    assert "--set episodes=20" in printed("run", "-h")
 
 
 def test_help_imports_nothing_heavy():

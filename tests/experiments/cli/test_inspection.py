@@ -1,8 +1,10 @@
 import json
 
+import pytest
 from support import cli
 from typer.testing import CliRunner
 
+from adcascade.environments import InputError
 from adcascade.experiments.cli.commands import app
 
 
@@ -34,3 +36,13 @@ def test_weights_are_shown_with_their_source_or_their_fault(tmp_path):
     assert "net.txt: line 3: the weight (share) is unreadable" in facts["weights"]["fault"]
     assert "cannot be used" in inspect(tmp_path, text, "--weight", "share")
     assert "no weights" in inspect(tmp_path, text, "--weight", "none")
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [("net.txt", r'^\S*net.txt: .* --edges "follows"'), ("study.toml", "is a scenario")],
+)
+def test_advice_suits_the_command_line(tmp_path, name, advice):
+    (tmp_path / name).write_text("1 2\n2 3\n")
+    with pytest.raises(InputError, match=advice):
+        CliRunner().invoke(app, ["inspect", str(tmp_path / name)], catch_exceptions=False)
