@@ -6,7 +6,19 @@ from ..environments.engine.audience import NOBODY
 
 
 class Impression(NamedTuple):
-    """One ad seen. A cascaded view has a `source`, a `depth` from 1, and no regret of its own."""
+    """One ad seen, as a row of a model's `log`.
+
+    Attributes
+    ----------
+    epoch, user, ad, clicked
+        When, the user's id, the ad's name, and the outcome.
+    source : str or None
+        For a cascaded view, the user who passed the ad on.
+    regret : float
+        A cascaded view has none of its own.
+    depth : int
+        The hops from the direct impression.
+    """
 
     epoch: int
     user: str

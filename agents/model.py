@@ -40,35 +40,55 @@ _NEW_MODEL = "build a new model for another one"
 
 
 class AdNetworkModel(SteppedModel, Visible):
-    """Users on a follower network, shown ads by a policy.
+    """A Mesa model of one episode: users on a follower network, shown ads by a policy.
+
+    A step is an epoch. The attributes are read-only.
 
     Parameters
     ----------
-    followers
-        The size of the paper's star, which is the default network.
-    graph, edges, influencers
-        Any networkx graph in its place; what an edge means (`"follows"`, `"influences"` or
-        `"mutual"`); and a count of the most followed users, or a list of nodes.
-    policy
-        A name, a `Policy` class or object, or a table such as `{"name": "ucb-uw", "reward": ...}`.
-    rng, episode
-        The model runs this episode of a scenario with this seed. Without one, a seed is drawn.
-    user_class, user_params
+    followers : int, optional
+        The size of the ads paper's star, which is the default network.
+    ads, epochs : int
+        As in a scenario.
+    policy : str, dict, Policy or its class
+        A name, a class, an object, or a table such as `{"name": "ucb-uw", "reward": "click"}`.
+    rng, episode : int
+        The model runs this episode of a scenario with this seed. Without one, a seed is drawn,
+        and kept in `setting.seed`.
+    graph, edges, influencers : optional
+        Any networkx graph in place of the star; what an edge means (`"follows"`, `"influences"`
+        or `"mutual"`); and a count of the most followed users, or a list of nodes.
+    user_class, user_params : optional
         A subclass of `User`, and the arguments that follow the model in its constructor.
-    influencer_class, influencer_params
-        The same for the influencers, who are otherwise like the rest.
-    model_reporters, agent_reporters
+    influencer_class, influencer_params : optional
+        The same for the influencers. Without a class, they have the others' class, and any
+        parameter that they lack.
+    model_reporters, agent_reporters : dict, optional
         As for Mesa's `DataCollector`. `datacollector` gets them at the start and after each step.
-    measures
+    measures : list
         Functions of the state, as in a scenario. `datacollector` gets their numbers at each step.
-    record
-        Whether to keep every impression, in `log`.
-    collect
+    record : bool
+        Whether to keep every impression, in `log` and for `log_dataframe`.
+    collect : bool
         Whether `datacollector` gets a row after each step.
-    setting
-        A ready `Setting`, in place of all that describes the world.
+    setting : Setting, optional
+        A ready one, in place of all that describes the world.
     **kwargs
-        Any other key of a scenario's world, such as `clicks` or `events`. `seed` stands for `rng`.
+        Any other key of a scenario's world: `network`, `clicks`, `features`, `cascade`,
+        `schedule`, `feedback`, `events` or `history`. `seed` stands for `rng`.
+
+    Attributes
+    ----------
+    full_regret, influencer_regret, oracle_clicks : float
+        The measures so far.
+    impressions, clicks, cascade_clicks : int
+        Likewise.
+    ads : tuple of str
+        The ads' names.
+    users : sequence of User
+        By number, including those who have left.
+    policy : Policy
+        The object that chooses the ads.
 
     Examples
     --------
@@ -165,10 +185,20 @@ class AdNetworkModel(SteppedModel, Visible):
         at: Mapping[str, Any] | None = None,
         **options: Any,
     ) -> Self:
-        """An episode of a `Scenario`, with the numbers that a study of it gets.
+        """An episode of a scenario, with the numbers that a study of it gets.
 
-        `policy` is a label and `at` gives values of swept keys; both default to the first.
-        `options` go to the constructor: that of the scenario's model, unless this is a subclass.
+        Parameters
+        ----------
+        scenario : Scenario
+            The scenario itself, not its name.
+        policy : str, optional
+            A policy's label. By default, the first.
+        episode : int
+            Counted from 0.
+        at : dict, optional
+            Values of swept keys. By default, the first of each.
+        **options
+            For the constructor: that of the scenario's model, unless this is a subclass.
         """
         if not hasattr(scenario, "cell"):
             raise InputError(f"pass Scenario.load({scenario!r}), not its name")

@@ -39,9 +39,10 @@ class User(FixedAgent):
 
     Attributes
     ----------
-    id, number
-        The user's name in the network, and their index in `model.users`, in `model.grid` and in
-        the arrays that policies use.
+    id : str
+        The user's name in the network.
+    number : int
+        Their index in `model.users`, in `model.grid` and in the arrays that policies use.
     """
 
     model: Host
@@ -97,6 +98,7 @@ class User(FixedAgent):
 
     @read_only(_BY_FOLLOWING)
     def followers(self) -> list[User]:
+        """Those who follow this user."""
         return self._among(self.model._population.followers_of(self.number))
 
     @read_only(_BY_FOLLOWING)
@@ -110,14 +112,17 @@ class User(FixedAgent):
 
     @read_only("give the model its influencers when you build it")
     def is_influencer(self) -> bool:
+        """Whether the user has that role."""
         return bool(self.model._population.is_influencer[self.number])
 
     @read_only("pause users with an event, or call remove()")
     def is_paused(self) -> bool:
+        """Whether an event has paused the user, who then sees nothing."""
         return not (self.model._population.active[self.number] or self.has_left)
 
     @read_only("call remove()")
     def has_left(self) -> bool:
+        """Whether the user was removed."""
         return bool(self.model._population.has_left[self.number])
 
     @read_only(_COUNTED)
@@ -138,6 +143,7 @@ class User(FixedAgent):
 
     @read_only(_COUNTED)
     def regret(self) -> float:
+        """The regret of this user's direct impressions so far."""
         return float(self.model.ledger.regret[self.number])
 
     @property

@@ -9,7 +9,7 @@ from .support.readonly import read_only
 
 
 class Counts(NamedTuple):
-    """Four columns of whole numbers, with a row for each pair of a user and an ad."""
+    """The arrays `users`, `ads`, `impressions` and `clicks`, with an entry for each pair."""
 
     users: np.ndarray
     ads: np.ndarray
@@ -45,9 +45,9 @@ class History:
 
     Attributes
     ----------
-    pairs
+    pairs : Counts
         The counts of the world's users. No pair comes twice, and none without an impression.
-    strangers
+    strangers : array
         Two rows by ad: the impressions and clicks of people who are unnamed, or not in the world.
     """
 

@@ -42,13 +42,13 @@ class Network:
 
     Attributes
     ----------
-    ids
+    ids : sequence of str
         Each user's name, as text.
-    offsets, followers
+    offsets, followers : array of int
         The followers of user `u` are `followers[offsets[u]:offsets[u + 1]]`, ascending.
-    influencers
+    influencers : array of int
         The influencers' numbers, the most followed first.
-    weighting
+    weighting : Weights or None
         The source and any fault of the `weights`, if the edges have them.
     """
 
@@ -213,6 +213,7 @@ class Network:
             raise InputError(f"the network has no user {missing}; check the id") from None
 
     def followers_of(self, user: int) -> np.ndarray:
+        """The numbers of the user's followers, ascending."""
         return self.followers[self.offsets[user] : self.offsets[user + 1]]
 
     def once(self, compute: Callable[..., T], *args: Hashable) -> T:
@@ -223,10 +224,12 @@ class Network:
 
     @property
     def users(self) -> int:
+        """The number of users."""
         return len(self.offsets) - 1
 
     @property
     def edges(self) -> int:
+        """The number of follow relations, of which a mutual edge is two."""
         return len(self.followers)
 
     @property

@@ -35,9 +35,33 @@ class UnusableWeights(InputError):
 class World:
     """All that a policy may know: the graph, roles, ads, horizon, schedule, cascade and feedback.
 
-    `users` and `ads` are counts, and both are numbered from 0. Compiled methods can use every
-    attribute but `network`, `history`, and the scenario's tables `schedule` and `cascade`.
-    `ad_features` and `user_features` have a row for each, and no columns where there are none.
+    Its arrays are read-only. Compiled methods can use every attribute but `network`, `history`,
+    and the scenario's tables `schedule` and `cascade`.
+
+    Attributes
+    ----------
+    users, ads, epochs : int
+        Counts. Users and ads are numbered from 0.
+    influencers : array of int
+        Their numbers, the most followed first.
+    is_influencer, follower_counts : array
+        By user.
+    has_weights : bool
+        Whether the edges came with weights.
+    ad_features, user_features : array
+        A row for each ad or user, and no columns where there are no features.
+    hops : int
+        How many edges a click can travel.
+    influencers_every, audience_share, learn_every, delay
+        The schedule's keys.
+    budget : float
+        What can be spent in an epoch. Infinite if there is no budget.
+    costs : array
+        What each user's impression costs, or 0 if it is free.
+    feedback : Feedback
+        The graph over ads.
+    network : Network
+        The graph over users.
     """
 
     def __init__(
@@ -95,6 +119,7 @@ class World:
 
     @property
     def has_horizon(self) -> bool:
+        """False in live use without `epochs`, which is then 10¹²."""
         return self.epochs < NO_HORIZON
 
     @property
@@ -108,13 +133,14 @@ class World:
         return earliest + (1 - earliest) % max(self.learn_every, 1)
 
     def followers_of(self, user: int) -> np.ndarray:
+        """The numbers of the user's followers, ascending."""
         first, end = self._edges_of(user)
         # Signed, so that a difference of two users can be negative.
         return self.followers[first:end].view(np.int32)
 
     @property
     def weights(self) -> np.ndarray:
-        """The weight of each edge, in the order of `followers`."""
+        """The weight of each edge, user by user. Reading faulty ones is an error."""
         if len(self._weights_fault):
             raise UnusableWeights(self._weights_fault)
         return self._weights

@@ -45,11 +45,15 @@ def read_parquet(path: Path) -> pd.DataFrame:
 
 
 class Results:
-    """Every table starts with a column for each swept key (named in `swept`) and `policy`.
+    """A finished study, from `run` or `Results.load`. In a notebook it shows as its summary.
+
+    Each table is a DataFrame that starts with a column for each swept key, and `policy`.
 
     Attributes
     ----------
-    study
+    folder : Path
+        Where the tables are stored.
+    study : dict
         The content of `study.json`: the resolved scenario, input hashes, versions and failures.
     """
 
@@ -75,11 +79,12 @@ class Results:
 
     @property
     def swept(self) -> list[str]:
+        """The swept keys."""
         return self.study["swept"]
 
     @property
     def failures(self) -> list[dict[str, Any]]:
-        """For each failed cell: its `policy`, sweep `point`, `episode`, `error` and `traceback`.
+        """Each failed cell's `policy`, sweep `point`, `episode`, `error` and `traceback`.
 
         Where only a measure failed, `measure` names it.
         """
@@ -103,22 +108,32 @@ class Results:
         return self.measures[name]
 
     def table(self, measure: str | None = None, format: str = "markdown") -> str:
-        """A table for a paper, as `"markdown"` or `"latex"`: means ± 95%, the best in bold.
+        """A table to publish: means ± their 95% intervals, with the best in bold.
 
-        It has a row for each policy or, with a sweep, a row for each point and a column for each
-        policy. The default measure is the one that the report ranks by.
+        Parameters
+        ----------
+        measure : str, optional
+            Any in the summary. By default, the one that the report ranks by.
+        format : {"markdown", "latex"}
+            The LaTeX is a plain `tabular` that needs no package. Labels are escaped in both.
+
+        Returns
+        -------
+        str
+            A row for each policy or, with a sweep, a row for each point and a column for each
+            policy.
         """
         chosen = self.measure(self.study["ranked_by"] if measure is None else measure)
         return typeset(self.summary, self.swept, chosen, format)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """A row per sweep point and policy: means, and half-widths of their 95% intervals."""
+        """A row per sweep point and policy, with means and half-widths of their 95% intervals."""
         return self._read("summary")
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
-        """A row per point, measure and pair: `policy` minus `other`, on the same episodes."""
+        """A row per point, measure and pair, with `policy` minus `other`, on the same episodes."""
         return self._read("comparisons")
 
     @cached_property
@@ -128,7 +143,7 @@ class Results:
 
     @cached_property
     def curves(self) -> pd.DataFrame:
-        """A row per point, policy and checkpoint: cumulative means, with their intervals."""
+        """A row per point, policy and checkpoint, with cumulative means and their intervals."""
         return self._read("curves")
 
     @cached_property
@@ -138,7 +153,7 @@ class Results:
 
     @cached_property
     def depths(self) -> pd.DataFrame:
-        """A row per point, policy and depth: the mean cascaded views and clicks of an episode."""
+        """A row per point, policy and depth, with an episode's mean cascaded views and clicks."""
         if "depths" not in self.study["tables"]:
             raise InputError("no cascade of this study can pass one hop; set cascade.hops")
         return self._read("depths")

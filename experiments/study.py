@@ -33,20 +33,28 @@ def run(
 
     Parameters
     ----------
-    scenario
+    scenario : Scenario, str or Path
         A `Scenario`, a TOML file or a bundled name.
-    out
+    out : str or Path, optional
         The results folder. Running again computes only what it lacks. Without one, the tables
         last as long as the returned object, and there is no report.
-    workers
+    workers : int, optional
         The number of local processes. By default, all cores that memory allows.
-    scheduler
-        The address of a Dask scheduler, or a Dask `Client`, to run on in their place.
-    progress
+    scheduler : str or distributed.Client, optional
+        A Dask scheduler's address, or its client, to run on in their place.
+    progress : bool
         Whether to show a progress bar, on a terminal or in a notebook.
 
-    A policy that raises fails its own cell only, and a measure its own columns there. That gives
-    a warning, and `Results.failures`.
+    Returns
+    -------
+    Results
+        A policy that raises fails its own cell only, and a measure its own columns there. That
+        gives a warning, and `Results.failures`.
+
+    Raises
+    ------
+    InputError
+        Before anything runs, if the scenario or the folder cannot be used.
     """
     if isinstance(scenario, str | Path):
         scenario = Scenario.load(scenario)
@@ -80,7 +88,18 @@ def run(
 
 
 def write_report(out: str | Path) -> Path:
-    """Build a folder's `report.html` and figures again from its tables."""
+    """Build a folder's `report.html` and figures again from its tables.
+
+    Parameters
+    ----------
+    out : str or Path
+        A results folder. The scenario's input files are not needed.
+
+    Returns
+    -------
+    Path
+        The report.
+    """
     results = Results.load(out)
     with open_folder(Path(out)) as folder:
         _write_report(results, folder)

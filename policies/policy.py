@@ -19,8 +19,9 @@ NonNegative = Annotated[float, pydantic.Field(ge=0, le=1e12)]
 class Policy:
     """Chooses ads, and learns from what follows. Each episode gets a fresh object.
 
-    Parameters are the arguments of `__init__`. Decorate a subclass with `compiled` to run
-    `begin_epoch`, `choose` and `observe` as machine code; `start` and `recall` run in Python.
+    A subclass needs only `choose`, and its parameters are the arguments of `__init__`. Users and
+    ads are numbered from 0. Decorate it with `compiled` to run `begin_epoch`, `priority`, `choose`
+    and `observe` as machine code; the other methods run in Python.
 
     To choose its audience under a budget, a policy defines `priority(user, epoch)`: what serving
     that user now is worth. It is asked of every available user, after `begin_epoch`.
@@ -30,7 +31,7 @@ class Policy:
     """The memory it takes for each user and ad, so that a run too large is refused at once."""
 
     per_user: ClassVar[bool] = False
-    """A promise that the order of users cannot matter: within an epoch, nothing observed of one
+    """A promise that the order of users cannot matter. Within an epoch, nothing observed of one
     changes the choice for another, and no random number is drawn after `start`. The scheduler
     then takes short cuts. Subclasses do not inherit it."""
 
@@ -67,11 +68,19 @@ class Policy:
         raise NotImplementedError
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
-        """Learn whether `user` clicked `ad`.
+        """Learn from one outcome. A direct impression comes last, after all that followed from it.
 
-        `how` is `DIRECT`, `CASCADE` (seen through someone they follow) or `SIDE` (not shown, but
-        revealed by feedback among ads). `reward` is the click plus the clicks of the cascade it
-        started. A direct impression is observed last, after all that followed from it.
+        Parameters
+        ----------
+        user, ad : int
+            Who saw, or would have seen, which ad.
+        clicked : bool
+            Whether they clicked it.
+        how : int
+            `DIRECT`, `CASCADE` (seen through someone they follow) or `SIDE` (not shown, but
+            revealed by feedback among ads).
+        reward : int
+            The click plus the clicks of the cascade that it started.
         """
 
     def estimates(self) -> np.ndarray | None:

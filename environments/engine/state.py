@@ -17,6 +17,11 @@ class State:
 
     Each part is copied when it is first read, so a measure pays only for what it uses, and can
     keep that for a later call.
+
+    Attributes
+    ----------
+    epoch : int
+        The one that has just ended.
     """
 
     epoch: int
@@ -36,10 +41,12 @@ class State:
 
     @cached_property
     def world(self) -> World:
+        """What the policy is told."""
         return self._simulation.episode.world.private()
 
     @cached_property
     def policy(self) -> Any:
+        """A copy of the policy. Its `estimates()` are rates, users by ads, or None."""
         return read_only_copy(self._simulation.policy, (Network,), is_changing=True)
 
     @cached_property

@@ -16,9 +16,11 @@ class Scene:
 
     Attributes
     ----------
-    users, ads
+    epoch : int
+        The one about to run.
+    users, ads : array of int
         Their numbers.
-    rates, active
+    rates, active : array
         Those users' rates for those ads, and which of the users are not paused. Both can be
         changed in place or assigned to.
     """

@@ -55,8 +55,20 @@ _KEYS = [*Setting.model_fields, *_Study.model_fields, "sweep", "published"]
 class Scenario:
     """A world or a sweep of worlds, the policies to compare there, and the number of episodes.
 
-    The arguments are the keys of a scenario file. In Python, `network` may also be a networkx
-    graph, `clicks` a DataFrame or array, and a policy a class or an object.
+    All of it is checked at once. To read a file or a bundled scenario, use `Scenario.load`.
+
+    Parameters
+    ----------
+    folder : str or Path
+        What the scenario's paths are relative to.
+    **tables
+        The keys of a scenario file, with a dict for each table. In Python, `network` may also be
+        a networkx graph, `clicks` a DataFrame or array, and a policy a class or an object.
+
+    Attributes
+    ----------
+    cells : list
+        One for each policy at each point of the sweep.
 
     Examples
     --------
@@ -95,8 +107,17 @@ class Scenario:
     def load(cls, scenario: str | Path, /, **overrides: Any) -> Scenario:
         """Read a TOML file or a bundled scenario.
 
-        `overrides` replace keys, dotted ones too: `**{"clicks.noise": 0}`. Setting a swept key
-        ends its sweep.
+        Parameters
+        ----------
+        scenario : str or Path
+            The file, or a name from `adcascade list`.
+        **overrides
+            Keys to replace, dotted ones too. Setting a swept key ends its sweep.
+
+        Examples
+        --------
+        >>> len(Scenario.load("ads-paper", episodes=100, **{"network.followers": 20}).cells)
+        4
         """
         path = locate(scenario)
         text, tables = read_tables(path)

@@ -17,7 +17,21 @@ _BOUND_DASHES = {"Theorem 1": (1, 1.5), "Theorem 2": (5, 2), "Theorem 3": (6, 2,
 
 
 def regret_curves(ax: Axes, results: Results, measure: str = "full_regret", at: At = None) -> None:
-    """Each policy's mean `measure` by epoch, in its 95% band."""
+    """Each policy's mean `measure` by epoch, in its 95% band, with the events marked.
+
+    Where a theorem bounds the regret, the bound is drawn too, and the scale is logarithmic.
+
+    Parameters
+    ----------
+    ax : matplotlib.axes.Axes
+        Where to draw.
+    results : Results
+        The study.
+    measure : str
+        `"full_regret"`, `"influencer_regret"`, `"clicks"` or one of your own.
+    at : dict, optional
+        Values of swept keys. A key that it leaves out takes its first value.
+    """
     if not results.measure(measure).has_curve:
         raise InputError(f"{measure} is not followed over time; plot it with regret_against")
     frame(ax, "Epoch", literal(results.measure(measure).label))

@@ -16,11 +16,25 @@ MOST_TIMES_WORSE = 4
 def heat_map(
     ax: Axes, results: Results, x: str, y: str, measure: str = "full_regret", at: At = None
 ) -> QuadMesh:
-    """The mean `measure` over `x` and `y`. Returns the cells, for `figure.colorbar`.
+    """The mean `measure` over two keys. Lighter is always better.
 
-    Unless `x` or `y` is `"policy"`, `at` may name one, and the default is the first. All policies
-    then share a colour scale. Where policies lie side by side, colour is how many times worse each
-    is than the best at its point, unless values can be negative. Lighter is always better.
+    Where policies lie side by side, colour is how many times worse each is than the best at its
+    point, unless values can be negative.
+
+    Parameters
+    ----------
+    x, y : str
+        Swept keys, or `"policy"`.
+    at : dict, optional
+        Values of the other keys. Unless `x` or `y` is `"policy"`, it may name one, and the default
+        is the first. All policies then share a colour scale.
+    ax, results, measure
+        As for `regret_against`.
+
+    Returns
+    -------
+    matplotlib.collections.QuadMesh
+        The cells, for `figure.colorbar`.
     """
     higher_is_better = bool(results.measure(measure).higher_is_better)
     columns, rows = in_order(results, x), in_order(results, y)

@@ -12,7 +12,17 @@ from .style import FAINT, count_along, frame, literal, looks, name_along, short_
 def regret_against(
     ax: Axes, results: Results, key: str, measure: str = "full_regret", at: At = None
 ) -> None:
-    """Each policy's mean `measure` and 95% interval: lines over numbers, or rows for text."""
+    """Each policy's mean `measure` and 95% interval: lines over numbers, or rows for text.
+
+    Parameters
+    ----------
+    key : str
+        The swept key along the axis.
+    measure : str
+        Any in the summary, such as `"lift"`.
+    ax, results, at
+        As for `regret_curves`.
+    """
     values = values_of(results, key)
     is_text = isinstance(values[0], str)
     chosen = results.measure(measure)

@@ -13,7 +13,12 @@ from .style import count_along, frame, literal, looks
 def trade_off(ax: Axes, results: Results, at: At = None, along: str | None = None) -> None:
     """Each policy's mean follower and influencer regret, with 95% intervals.
 
-    `along` is a swept key, over whose values each policy then traces a path.
+    Parameters
+    ----------
+    along : str, optional
+        A swept key, over whose values each policy then traces a path.
+    ax, results, at
+        As for `regret_curves`.
     """
     steps = values_of(results, along or "policy")
     look = looks(values_of(results, "policy"))

@@ -43,20 +43,22 @@ class LivePolicy:
 
     Parameters
     ----------
-    policy
+    policy : str, dict, Policy or its class
         As in a scenario: a name, `"file.py:Class"`, a class, an object, or a table with a `name`.
-    ads
+    ads : list of str, optional
         Their names. By default, those of the features or else of the history.
-    graph, edges, influencers
+    graph, edges, influencers : optional
         A networkx graph, a file, or a `[network]` table, with its keys. Users need not be in it.
-    history, features, cascade
-        As in a scenario.
-    epochs
-        The horizon, for a policy that plans by one.
-    decisions_per_epoch
-        By default, as many as there are users.
-    rng
-        A seed, or a generator to draw one from.
+    history : str, Path, DataFrame or dict, optional
+        A log to start from. All its users join.
+    features, cascade : dict, optional
+        The scenario's tables of those names. All users with features join.
+    epochs : int, optional
+        The horizon, for a policy that plans by one. The last epoch then lasts for good.
+    decisions_per_epoch : int, optional
+        By default, as many as there are users when the epoch begins.
+    rng : int or numpy.random.Generator, optional
+        A seed, or a generator to draw one from. Without it, each policy gets its own.
 
     Examples
     --------
@@ -126,7 +128,14 @@ class LivePolicy:
     ) -> None:
         """Report an impression once, whenever its outcome is known.
 
-        For a cascaded view, `source` is the user whose click passed the ad on.
+        Parameters
+        ----------
+        user, ad : str or int
+            Who saw which ad. An ad that the policy never had is an error.
+        clicked : bool
+            Report the misses too.
+        source : str or int, optional
+            For a cascaded view, the user whose click passed the ad on.
         """
         try:
             self._lock.acquire()
@@ -165,6 +174,7 @@ class LivePolicy:
 
     @property
     def epoch(self) -> int:
+        """The current one, which moves on after `decisions_per_epoch` choices."""
         return self._session.epoch
 
     def add_ads(self, *ads: str | int, features: Any = None) -> None:
@@ -181,7 +191,10 @@ class LivePolicy:
         influencers: Any = None,
         features: Any = None,
     ) -> None:
-        """Replace whichever of these are given. All counts are kept, also of ads that leave."""
+        """Replace whichever of these are given. They are as for the constructor.
+
+        All counts are kept, also of ads that leave. If it fails, nothing changes.
+        """
         with self._lock:
             self._change(ads, graph, edges, influencers, features)
 
@@ -221,9 +234,17 @@ class LivePolicy:
     def load(
         cls, path: str | Path, policy: Any = None, *, rng: int | np.random.Generator | None = None
     ) -> Self:
-        """Carry on from a saved file, with its policy and seed or with others.
+        """Carry on from a saved file.
 
-        A file never names code to run, so a policy of your own must be given again.
+        Parameters
+        ----------
+        path : str or Path
+            A file that `save` wrote.
+        policy : optional
+            In place of the saved one. A file never names code to run, so a policy of your own must
+            be given again.
+        rng : int or numpy.random.Generator, optional
+            In place of the saved seed.
         """
         saved, snapshot = saving.load(Path(path).expanduser())
         if policy is None:

@@ -8,7 +8,15 @@ from ...environments.native import kernel, score_row, top_two
 
 
 def best_ad(scores: np.ndarray | Sequence[float], rng: np.random.Generator) -> int:
-    """The index of the greatest score, drawn afresh among equals."""
+    """The index of the greatest score, drawn afresh among equals. `np.argmax` would favour ad 0.
+
+    Parameters
+    ----------
+    scores : array of float
+        One for each ad. A NaN is a `ValueError`; score an untried ad as `np.inf`.
+    rng : numpy.random.Generator
+        The one that `start` was given.
+    """
     row = score_row(scores)
     if len(row) == 0:
         raise ValueError("there are no scores to choose from")

@@ -1,4 +1,4 @@
-"""The paper's rule: followers take after their influencers."""
+"""The ads paper's rule: followers take after their influencers."""
 
 from collections.abc import Sequence
 from numbers import Real

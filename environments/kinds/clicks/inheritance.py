@@ -1,4 +1,4 @@
-"""The paper's click rates on any graph: tastes flow outwards from the influencers."""
+"""The ads paper's click rates on any graph: tastes flow outwards from the influencers."""
 
 import numpy as np
 from scipy import sparse
