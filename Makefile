@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # Those use each other in ways that have since been deprecated.
 PINS := $(if $(LOWEST),$(shell sed -nE 's/^ +([a-z0-9-]+)[^>]*>=([0-9.]+).*/\1==\2/p' setup.cfg))
 
-.PHONY: paper test lint benchmark
+.PHONY: paper test lint docs figures benchmark
 
 paper: $(VENV)/.installed
 	$(BIN)/adcascade run ads-paper
@@ -20,6 +20,16 @@ lint: $(VENV)/.installed-dev
 	ln -sf $(addprefix ../../../,agents environments experiments policies) build/typecheck/adcascade
 	$(BIN)/mypy
 
+# A warning, such as a broken link or anchor, is an error. Each build reads every page afresh.
+docs: $(VENV)/.installed-docs
+	rm -rf build/docs
+	$(BIN)/sphinx-build -q -W --keep-going -c docs -d build/docs/.doctrees . build/docs
+	cp build/docs/README.html build/docs/index.html
+
+figures: $(VENV)/.installed
+	$(BIN)/python benchmarks/gallery.py
+	$(BIN)/python benchmarks/tutorial.py
+
 benchmark: $(VENV)/.installed
 	$(BIN)/python benchmarks/baselines.py
 
@@ -32,4 +42,8 @@ $(VENV)/.installed: setup.cfg | $(BIN)/python
 
 $(VENV)/.installed-dev: setup.cfg | $(BIN)/python
 	$(BIN)/python -m pip install -q -e ".[viz,cluster,test,lint]" $(PINS)
+	touch $@ $(VENV)/.installed
+
+$(VENV)/.installed-docs: setup.cfg | $(BIN)/python
+	$(BIN)/python -m pip install -q -e ".[docs]"
 	touch $@ $(VENV)/.installed

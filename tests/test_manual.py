@@ -12,6 +12,8 @@ from typer.testing import CliRunner
 
 from adcascade.experiments import Scenario, run
 from adcascade.experiments.cli.commands import app
+from adcascade.experiments.definition.bundled import BUNDLED
+from adcascade.policies import POLICIES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -27,16 +29,18 @@ FILE_NAME = re.compile(r"# (\S+\.\w+)\n")
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "__main__"}
-    for language, code in BLOCK.findall(page.read_text("utf-8")):
+    text = page.read_text("utf-8")
+    for language, code in BLOCK.findall(text):
         if named := FILE_NAME.match(code):
             (tmp_path / named[1]).write_text(code)
-            if language == "toml":
+            if language == "toml" and f"\nadcascade run {named[1]}" not in text:
                 assert set(run(Scenario.load(named[1]), workers=1).summary.status) == {"ok"}
         elif language == "python":
             exec(compile(code, page.name, "exec"), namespace)
         elif language == "sh":
             for line in re.findall(r"^adcascade ((?:run|inspect) \S+\.\w+.*)", code, re.MULTILINE):
                 arguments = shlex.split(line, comments=True)
+                arguments += ["--workers", "1"] * (arguments[0] == "run")
                 assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
 
 
@@ -49,7 +53,7 @@ def test_docstring_examples_run(module):
 
 
 def test_links_lead_somewhere():
-    for page in [*PAGES, ROOT / "CONTRIBUTING.md"]:
+    for page in [*PAGES, ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"]:
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
             target = page.parent / file if file else page
             assert target.exists(), f"{page.name}: {file}"
@@ -59,6 +63,13 @@ def test_links_lead_somewhere():
                     re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings
                 ]
                 assert anchor in slugs, f"{page.name}: {file}#{anchor}"
+
+
+def test_each_bundled_scenario_has_a_figure_and_each_policy_a_source():
+    gallery = (ROOT / "docs/gallery.md").read_text("utf-8")
+    assert set(re.findall(r"\(images/(.*)\.png\)", gallery)) == set(BUNDLED)
+    references = (ROOT / "docs/references.md").read_text("utf-8")
+    assert [name for name in POLICIES if f"`{name}`" not in references] == []
 
 
 @pytest.mark.parametrize("script", sorted(ROOT.glob("benchmarks/*.py")), ids=lambda path: path.name)
