@@ -29,7 +29,9 @@ def print_results(results: Results) -> None:
     added = [measure for measure in added if measure.higher_is_better is not None][:MOST_ADDED]
     bound = ["bound"] * ("bound" in summary)
     tables = [] if published else [(list(CURVES), bound)]
-    if added:
+    if tables and len(added) == 1:  # A lift, say, fits beside the others.
+        tables = [([*CURVES, *added], bound)]
+    elif added:
         tables.append((added, []))
     for measures, others in tables:
         body = [

@@ -27,6 +27,14 @@ def test_the_ads_paper_prints_its_tables_and_writes_its_files(tmp_path):
     assert names >= {"summary.csv", "episodes.parquet", "curves.parquet", "study.json", "figures"}
 
 
+@pytest.mark.usefixtures("no_report")
+def test_a_lift_is_printed_beside_the_other_measures(tmp_path):
+    (tmp_path / "s.toml").write_text('episodes = 2\npolicies = ["ucb-uw"]\nbaseline = "ucb-uw"')
+    text = printed("run", tmp_path / "s.toml", "--out", tmp_path / "out", "--workers", 1)
+    (header,) = (line for line in text.splitlines() if line.startswith("policy"))
+    assert header.split()[-2:] == ["Clicks", "Lift"]
+
+
 def test_list_and_show(tmp_path):
     listed = printed("list")
     assert all(name in listed for name in [*POLICIES, "ads-paper", "leaderboard"])
