@@ -22,7 +22,6 @@ WEIGHT_NAME = re.compile(
     r"(?i)(?:^|[\W_]|edge|link|tie)(weights?|prob(ability|abilities)?|strength)(?:$|[\W_])|^[wp]$"
 )
 SIGN_NAME = re.compile(r"(?i)^((edge|link)[\W_]?)?(sign|polarity|sentiment|tie|trust|rating|vote)$")
-_THOUSANDS = r"^\s*[1-9]\d{0,2},\d{3}\s*$"
 _DENIAL = r"(?i)^\s*(-|neg|negative|distrust|false|no)\s*$"
 
 
@@ -124,19 +123,15 @@ def _named_weight(attributes: Attributes, weight: Column | None) -> int | None:
 
 
 def _numbers(attributes: Attributes, place: int, is_sign: bool = False) -> np.ndarray:
-    import pyarrow.compute as pc
-
-    from .support.cells import as_numbers, as_text, matches
+    from .support.cells import as_numbers, as_text, matches, may_be_thousands
 
     cells = attributes.cells(place)
     numbers = as_numbers(cells, attributes.names[place])
     if is_sign and np.isinf(numbers).any():
         numbers[matches(as_text(cells), _DENIAL)] = -1
-    # 1,234 may be a thousand or one, unless another cell shows that the comma is a decimal one.
     if ((numbers >= 1) & (numbers < 1000)).any() and cells.type in ("string", "large_string"):
-        commas = np.asarray(pc.match_substring(pc.fill_null(cells, ""), ","))
-        if commas.any() and matches(cells.filter(commas), _THOUSANDS).all():
-            numbers = np.where(commas, np.inf, numbers)
+        # Its size is unclear, but its sign still tells whether there is a tie.
+        numbers = np.where(may_be_thousands(cells, ",") & (numbers > 0), np.inf, numbers)
     return numbers
 
 

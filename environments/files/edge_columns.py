@@ -86,8 +86,10 @@ def _is_extra(name: str) -> bool:
 
 
 def _named_ends(header: list[str]) -> Ends | None:
-    def named(gists: set[str]) -> int | None:
-        places = [place for place, name in enumerate(header) if words(name) and gist(name) in gists]
+    gists = {place: gist(name) for place, name in enumerate(header) if words(name)}
+
+    def named(wanted: set[str]) -> int | None:
+        places = [place for place, own in gists.items() if own in wanted]
         if len(places) > 1:  # follower_id beside follower_name, user beside the row's own id
             places = [place for place in places if words(header[place]) != ["id"]]
         if len(places) > 1:

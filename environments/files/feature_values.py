@@ -1,15 +1,13 @@
 """Turn one column of a feature table into numbers: its own, or an indicator for each text."""
 
-import unicodedata
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..features import FEATURE_RULE, LARGEST_FEATURE
-from ..support.cells import as_numbers, as_text, matches
-from ..support.errors import InputError, repeated
-from ..support.ids import canonical
+from ..support.cells import as_numbers, as_text, contains, matches, may_be_thousands
+from ..support.errors import InputError
+from ..support.ids import canonical, look_alikes
 from .ids import sort_ids
 from .table import NO_VALUE, Table
 
@@ -18,7 +16,6 @@ MOST_INDICATORS = 50
 # Also amounts such as $5 or 5 kg, and dates, which would make poor categories.
 _LIKE_A_NUMBER = r"^[^\pL\d]*\d|^\s*(?i:[-+]?inf(inity)?)\s*$|^[A-Z]{3}[\s\pZ]\d"
 _NO_CATEGORY = r"^#[A-Z/0]+[!?A]$|^\[\.\.\.\]$|\x00"  # A spreadsheet's error, a list, or padding.
-_GROUPED = r"^\s*[-+\x{{2212}}]?[1-9]\d?\d?[{}]\d\d\d\s*$"
 
 
 def feature_values(
@@ -35,30 +32,19 @@ def feature_values(
             raise InputError(f"{table.where(row)}: {cell!r:.60} in column {name!r} {problem}")
 
     or_category = "or list the column in categories"
-    refuse(~matches(cells, r"\S") | matches(cells, _NO_CATEGORY), "is no value; fill it in")
-    if not is_category:
-        refuse(matches(cells, NO_VALUE), f"is no value; fill it in, {or_category}")
-    if is_category or not matches(cells, _LIKE_A_NUMBER).any():
-        return _indicators(cells, name)
     numbers = as_numbers(column, name)
-    refuse(np.isinf(numbers), f"is not a plain number; correct it, {or_category}")
+    if is_category or not np.isfinite(numbers).all():
+        refuse(~matches(cells, r"\S") | matches(cells, _NO_CATEGORY), "is no value; fill it in")
+        if not is_category:
+            refuse(matches(cells, NO_VALUE), f"is no value; fill it in, {or_category}")
+        if is_category or not matches(cells, _LIKE_A_NUMBER).any():
+            return _indicators(cells, name)
+        refuse(~np.isfinite(numbers), f"is not a plain number; correct it, {or_category}")
     refuse(np.abs(numbers) > LARGEST_FEATURE, f"is too large; {FEATURE_RULE}")
-    refuse(
-        _may_be_thousands(cells, table.separator),
-        "may be in thousands; drop the mark, or end a decimal with 0",
-    )
+    if table.separator == ";" or contains(cells, ",").any():  # Else a point is a decimal one.
+        doubtful = may_be_thousands(cells, ",") | may_be_thousands(cells, ".")
+        refuse(doubtful, "may be in thousands; drop the mark, or end a decimal with 0")
     return [name], numbers[:, None] + 0.0  # makes -0.0 hash like 0.0
-
-
-def _may_be_thousands(cells: pa.ChunkedArray, separator: str | None) -> np.ndarray:
-    """Cells such as 1,234, in a column where no other shows that the mark is a decimal one."""
-    commas_are_decimal = separator == ";" or matches(cells, ",").any()
-    doubtful = np.zeros(len(cells), bool)
-    for mark in ",." if commas_are_decimal else "":
-        grouped = matches(cells, _GROUPED.format(mark))
-        if (grouped == matches(cells, f"[{mark}]")).all():
-            doubtful |= grouped
-    return doubtful
 
 
 def _indicators(cells: pa.ChunkedArray, name: str) -> tuple[list[str], np.ndarray]:
@@ -69,11 +55,6 @@ def _indicators(cells: pa.ChunkedArray, name: str) -> tuple[list[str], np.ndarra
             "become indicators; group them, or set columns to leave it out"
         )
     values = texts.to_pylist()
-    if twice := repeated(map(_loosely, values)):
-        first, second, *_ = (value for value in values if _loosely(value) == twice)
-        raise InputError(f"column {name!r} has {first!r} and {second!r}; write the two alike")
+    if pair := look_alikes(values, endings=".,;"):
+        raise InputError(f"column {name!r} has {pair[0]!r} and {pair[1]!r}; write the two alike")
     return [f"{name}={value}" for value in values], text_of_row[:, None] == np.arange(len(values))
-
-
-def _loosely(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().rstrip(".,;")

@@ -19,7 +19,7 @@ from .ids import number_ids
 from .limits import check_room
 from .options import Options
 from .rate_columns import ADS, FRACTION, REMARKS, is_unnamed
-from .sources import Reader
+from .reader import Reader
 from .table import Table, gist, names_users, words
 
 if TYPE_CHECKING:
@@ -139,7 +139,7 @@ def _columns(subject: str, table: Table) -> list[int]:
     header = table.header or []
     places = [place for place, name in enumerate(header) if not is_unnamed(name)]
     for place in range(1, len(header)):
-        if place not in places and table.has(place, r"\S"):
+        if is_unnamed(header[place]) and table.has(place, r"\S"):
             raise InputError(f"column {place + 1} has values but no name; name its feature")
     if (twice := repeated(header[place] for place in places)) is not None:
         raise InputError(f"two columns are named {twice!r}; give each its own name")
@@ -154,8 +154,8 @@ def _columns(subject: str, table: Table) -> list[int]:
         raise InputError(
             f"the first column holds fractions; put the {subject}s' names there, or set columns"
         )
-    aside = ids + [place for place in places if _is_remark(table, header[place], place)]
-    if not (features := [place for place in places if place != key and place not in aside]):
+    aside = {key, *ids, *(place for place in places if _is_remark(table, header[place], place))}
+    if not (features := [place for place in places if place not in aside]):
         raise InputError(f"there is no feature beside the {subject}s' names; add a column")
     return [key, *features]
 

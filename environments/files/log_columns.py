@@ -107,8 +107,8 @@ class LogColumns:
 
 def _matches(header: list[str], *roles: str) -> list[int]:
     names = ["".join(words(name)) for name in header]
-    for pattern in (pattern for role in roles for pattern in _NAMES[role]):
-        if places := [place for place, name in enumerate(names) if re.fullmatch(pattern, name)]:
+    for pattern in (re.compile(pattern) for role in roles for pattern in _NAMES[role]):
+        if places := [place for place, name in enumerate(names) if pattern.fullmatch(name)]:
             return places
     return []
 

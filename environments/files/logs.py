@@ -7,7 +7,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
-from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +17,7 @@ from ..logs.log import UNNAMED, Log
 from ..support.cells import as_text, matches
 from ..support.columns import Column
 from ..support.errors import InputError
+from ..support.ids import look_alikes
 from .counts import read_counts
 from .formats.parquet import PARQUET, open_parquet
 from .ids import number_ids, sort_ids
@@ -25,7 +25,7 @@ from .log_columns import LogColumns
 from .opening import format_of, reading
 from .options import Options
 from .rates import read_rates
-from .sources import Reader
+from .reader import Reader, with_index_last
 from .table import Table
 from .text_table import read_header
 
@@ -77,9 +77,7 @@ def is_log(path: Path, *, separator: str | None = None, skip: int | None = None)
 def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
     """The frame's columns, and then any named index, as `groupby` leaves one."""
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    return frame.reset_index(named).iloc[
-        :, np.roll(range(frame.shape[1] + len(named)), -len(named))
-    ]
+    return with_index_last(frame, named)
 
 
 def _from_table(roles: LogColumns, table: Table, options: Options, name: str) -> Log:
@@ -193,13 +191,11 @@ def _clicks_at_rates(table: Table, place: int, impressions: np.ndarray) -> np.nd
 
 def _read_ads(table: Table, place: int) -> tuple[tuple[str, ...], np.ndarray]:
     ids, (numbers,) = number_ids(table, [place])
-    ads, spelled = ids.to_pylist(), dict[str, str]()
-    for number, ad in enumerate(ads):
-        looks = " ".join(normalize("NFKC", ad).casefold().split())
-        if (other := spelled.setdefault(looks, ad)) != ad:
-            where = table.where((numbers == number).argmax())
-            raise InputError(f"{where}: {ad!r} and {other!r} would be two ads; write them alike")
-    return tuple(ads), numbers
+    ads = tuple(ids.to_pylist())
+    if pair := look_alikes(ads):
+        where = table.where((numbers == ads.index(pair[1])).argmax())
+        raise InputError(f"{where}: {pair[1]!r} and {pair[0]!r} would be two ads; write them alike")
+    return ads, numbers
 
 
 def _read_users(table: Table, place: int | None) -> tuple[pa.Array, np.ndarray]:

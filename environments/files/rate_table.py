@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from ..support.errors import InputError, repeated
-from ..support.ids import canonical, near_miss, rows_of
+from ..support.errors import InputError
+from ..support.ids import canonical, look_alikes, near_miss, rows_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,10 +82,9 @@ class RateTable:
                 f"{self.source}: {pair[0]!r} matches nobody, while the network's {pair[1]!r} "
                 "would get the fill; write the two alike"
             )
-        if twice := repeated(ad.casefold() for ad in self.ads):
-            first, second, *_ = (ad for ad in self.ads if ad.casefold() == twice)
+        if pair := look_alikes(self.ads):
             raise InputError(
-                f"{self.source}: {first!r} and {second!r} would be two ads, with the fill in "
+                f"{self.source}: {pair[0]!r} and {pair[1]!r} would be two ads, with the fill in "
                 "their gaps; write the two alike"
             )
 

@@ -16,7 +16,7 @@ from .limits import check_room
 from .options import Options
 from .rate_columns import Long, find_columns, is_header, user_column
 from .rate_table import RateTable
-from .sources import Reader
+from .reader import Reader
 from .table import Table
 
 if TYPE_CHECKING:

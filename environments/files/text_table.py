@@ -23,6 +23,8 @@ from .options import Options
 from .table import Narrowing, Table
 
 _ROWS_TO_STUDY, _LONG_ROWS_TO_STUDY = 100, 5
+# Each line at the top is tried as a header, with each separator. Its start tells enough.
+_NAMES_TO_STUDY = 1000
 
 
 def read_text_table(
@@ -33,20 +35,23 @@ def read_text_table(
     narrow: Narrowing | None = None,
 ) -> Table:
     """Read text or a workbook. Its header has the names of `columns`, or else `is_known` ones."""
-
-    def is_header(row: list[str]) -> bool:
-        named = options.names and options.names <= {cell.lstrip("#% ").casefold() for cell in row}
-        return bool(named) or is_known(row)
-
     with _opened(path, options, sheet_name) as (blocks, separator):
-        layout, studied = _study(blocks, is_header, separator)
+        layout, studied = _study(blocks, _header_test(options, is_known), separator)
         return _read(chain(studied, blocks), layout, narrow)
 
 
 def read_header(path: Path, options: Options, is_known: HeaderTest, sheet_name: str) -> list[str]:
     """Empty if no line at the top `is_known` to be one."""
     with _opened(path, options, sheet_name) as (blocks, separator):
-        return _study(blocks, is_known, separator)[0].header or []
+        return _study(blocks, _header_test(options, is_known), separator)[0].header or []
+
+
+def _header_test(options: Options, is_known: HeaderTest) -> HeaderTest:
+    def is_header(row: list[str]) -> bool:
+        named = options.names and options.names <= {cell.lstrip("#% ").casefold() for cell in row}
+        return bool(named) or is_known(row[:_NAMES_TO_STUDY])
+
+    return is_header
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _NUMBER_OR_EMPTY = r"^([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)?$"
+_GROUPED = r"^\s*[-+\x{{2212}}]?[1-9]\d?\d?[{}]\d\d\d\s*$"
 _IN_PERCENT = re.compile(r"(?i)[(\[]%[)\]]$|[a-z][ _]?%$|[ _(](percent|pct)\)?$")
 
 
@@ -29,6 +30,16 @@ def as_numbers(column: pa.ChunkedArray, name: str = "") -> np.ndarray:
     if pa.types.is_floating(column.type):
         return np.asarray(column.cast(pa.float64())) / (100 if in_percent else 1)
     return np.concatenate([_parse(chunk, in_percent) for chunk in as_text(column).chunks])
+
+
+def contains(texts: pa.ChunkedArray, mark: str) -> np.ndarray:
+    return np.asarray(pc.fill_null(pc.match_substring(texts, mark), False))
+
+
+def may_be_thousands(texts: pa.ChunkedArray, mark: str) -> np.ndarray:
+    """Cells such as 1,234, in a column where no other shows that the `mark` is a decimal one."""
+    marked = contains(texts, mark)
+    return marked & (marked.any() and matches(texts.filter(marked), _GROUPED.format(mark)).all())
 
 
 def _parse(cells: pa.Array, in_percent: bool) -> np.ndarray:

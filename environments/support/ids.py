@@ -35,10 +35,24 @@ def near_miss(given: pa.Array, wanted: pa.Array) -> tuple[str, str] | None:
     return None
 
 
+def look_alikes(names: Iterable[str], endings: str = "") -> tuple[str, str] | None:
+    """The first two names that differ only in their letter case, spacing or `endings`."""
+    spelled: dict[str, str] = {}
+    for name in names:
+        looks = " ".join(_folded(name).split()).rstrip(endings)
+        if (other := spelled.setdefault(looks, name)) != name:
+            return other, name
+    return None
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 def _loosely(ids: pa.Array) -> pa.Array:
     """Ids without their letter case, or the zeros that spreadsheets add and take away."""
     ids = pc.replace_substring_regex(pc.ascii_lower(ids), r"^0*(\d+)(\.0+)?$", r"\1")
-    return _beyond_ascii(ids, lambda name: unicodedata.normalize("NFKC", name).casefold())
+    return _beyond_ascii(ids, _folded)
 
 
 def _beyond_ascii(ids: pa.Array, change: Callable[[str], str]) -> pa.Array:

@@ -85,8 +85,7 @@ class Reader(Generic[T]):
             return Table.from_frame(frame)
         # Positions count the frame's own columns, so its index comes last.
         levels = [n for n, name in enumerate(frame.index.names) if name not in frame.columns]
-        frame = frame.reset_index(levels)
-        return Table.from_frame(frame.iloc[:, np.roll(np.arange(frame.shape[1]), -len(levels))])
+        return Table.from_frame(with_index_last(frame, levels))
 
     def _matrix(self, array: Any) -> np.ndarray:
         try:
@@ -101,3 +100,9 @@ class Reader(Generic[T]):
                 f"give a row per {self.row} and a column per {self.column}"
             )
         return values
+
+
+def with_index_last(frame: pd.DataFrame, levels: list[Any]) -> pd.DataFrame:
+    """The frame's columns, and then these levels of its index."""
+    frame = frame.reset_index(levels)
+    return frame.iloc[:, np.roll(np.arange(frame.shape[1]), -len(levels))]
