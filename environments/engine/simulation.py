@@ -18,6 +18,7 @@ from .ledger import Ledger
 from .measures import SPENT, VALUE_ERROR
 from .scheduler import Scheduler
 from .trial import try_both_ways
+from .twins import objects_in
 
 # Compiled code cannot be interrupted, so it returns to Python after about this many user-ad pairs.
 PAIRS_PER_CALL = 50_000_000
@@ -135,8 +136,17 @@ class Simulation:
         return spent | ({VALUE_ERROR.name: self.audience.valuation.error} if is_sampled else {})
 
     def __getstate__(self) -> dict[str, Any]:
+        parts = (
+            part for owner in objects_in(self._scheduler).values() for part in vars(owner).values()
+        )
+        fixed = [p for p in parts if isinstance(p, np.ndarray) and not p.flags.writeable]
         # A mirror holds addresses, which mean nothing to a copy.
-        return {**vars(self), "_machine": None}
+        return {**vars(self), "_machine": None, "_read_only": fixed}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for array in vars(self).pop("_read_only"):  # Writable, it would need other machine code.
+            array.flags.writeable = False
 
     def _make_scheduler(self) -> None:
         self._scheduler = Scheduler(

@@ -63,7 +63,7 @@ class Valuation:
         errors = self._add_deep_gains(self.deep, users) if self.deep else 0.0
         best_values(users, ads, self.rates, self.row, self.gain, self.best, self.best_ad)
         if self.deep and errors:
-            self.error = max(self.error, self.deep.errors.sum() / self.best.sum())
+            self.error = max(self.error, float(self.deep.errors.sum() / self.best.sum()))
 
     def _add_deep_gains(self, deep: DeepGains, users: np.ndarray) -> float:
         self._add_deep = self._add_deep or Mirror(deep).method("add", 0, 0, 0)
