@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..environments import InputError, Setting
+from ..environments.kinds.cascade import check_samples_are_used
 
 _NETWORK_KEYS = ("followers", "graph", "edges", "influencers")
 
@@ -27,4 +28,6 @@ def setting_of(ready: Setting | None, scenario: Any, **arguments: Any) -> Settin
     seed = tables.pop("rng", tables.pop("seed", getattr(scenario, "rng", None)))
     if seed is None or isinstance(seed, np.random.Generator | np.random.SeedSequence):
         seed = int(np.random.default_rng(seed).integers(2**32))
-    return Setting.of(seed=seed, **tables)
+    setting = Setting.of(seed=seed, **tables)
+    check_samples_are_used([setting.cascade])
+    return setting

@@ -40,7 +40,7 @@ class AgentAudience:
         self.answers_ad_by_ad = by_user(gives_rates_ad_by_ad)
         self.records = model.log is not None
         # Where users are asked, these are the rates that they last gave.
-        self.rates = np.zeros_like(model.episode.rates) if self.is_asked else model.episode.rates
+        self.rates = np.zeros_like(model._episode.rates) if self.is_asked else model._episode.rates
         self.crowd = crowd_of(model.users, self.rates, is_compiled)
         self.population = model._population
         self.gone, self.departures = self.population.has_left, self.population.departures
@@ -53,7 +53,7 @@ class AgentAudience:
             refuse_rate=(complaints.of_rate, None),
             refuse_share=(complaints.of_share, None),
         )
-        self.value_anew(model.episode)
+        self.value_anew(model._episode)
 
     def value_anew(self, episode: Episode) -> None:
         self.valuation = LiveValuation(episode, self.rates, bool(self.is_choosy.any()))

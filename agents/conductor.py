@@ -1,5 +1,8 @@
 """The order of a model's step: agents, events, impressions, and then the follows that they made."""
 
+from itertools import compress
+from typing import Any
+
 import numpy as np
 
 from ..environments import Simulation
@@ -16,7 +19,7 @@ class Conductor:
     """Leaves as much to machine code as it can, and wakes Python for the rest."""
 
     def __init__(self, model: Host, cast: Cast) -> None:
-        self.model, self.episode, self.population = model, model.episode, model._population
+        self.model, self.episode, self.population = model, model._episode, model._population
         self.users_step, self.users_are_compiled = cast.overrides("step"), cast.is_compiled
         is_told = cast.overrides(*VALUE_HOOKS, "on_impression") or model.log is not None
         self.audience = (
@@ -24,6 +27,7 @@ class Conductor:
         )
         self.simulation = Simulation(self.episode, model.policy, self.audience, model.ledger)
         has_plain_users = cast.overrides(*HOOKS) and not cast.is_compiled
+        self.order = _Order(model)
         self.is_all_compiled = is_compiled(type(model.policy)) and not has_plain_users
 
     def prepare(self) -> None:
@@ -40,10 +44,9 @@ class Conductor:
         try:
             self.take_follows()
             self.population.epoch[0] = epoch = before + 1
-            has_plain_steps = self.users_step and not self.users_are_compiled
             is_attended = (
                 has_own_order
-                or has_plain_steps
+                or self.mesa_steps_users()
                 or bool(self.model._others)
                 or self.episode.next_event == epoch
             )
@@ -66,7 +69,7 @@ class Conductor:
         return self.simulation.ledger.recent[rows % MOST_EPOCHS_IN_ONE_GO]
 
     def step_agents(self) -> None:
-        if self.users_step and not self.users_are_compiled:
+        if self.mesa_steps_users() or (self.model._others and self.order.has_changed()):
             self.model.agents.do("step")
             return
         if self.users_step:
@@ -74,6 +77,10 @@ class Conductor:
         for agent in list(self.model._others):
             if agent in self.model._others:
                 agent.step()
+
+    def mesa_steps_users(self) -> bool:
+        """Machine code steps them only in the order of their numbers."""
+        return self.users_step and (not self.users_are_compiled or self.order.has_changed())
 
     def epochs_in_one_go(self, epoch: int, most: float) -> int:
         if most == 1 or not self.is_all_compiled:
@@ -94,3 +101,25 @@ class Conductor:
             self.simulation.rewire(self.episode.network.with_edits(follows))
             self.population.move_to(self.episode)
             self.model._show_follows(follows)
+
+
+class _Order:
+    """Notices `model.agents.shuffle(inplace=True)` and the like, without a look at each agent."""
+
+    def __init__(self, model: Host) -> None:
+        self.model = model
+        self.store: Any = None
+        self.differs = False
+
+    def has_changed(self) -> bool:
+        """Whether `model.agents` is other than the users by number, and then the other agents."""
+        model = self.model
+        # Whatever reorders an `AgentSet` gives it a new dict.
+        store = getattr(model.agents._agents, "data", model.agents._agents)
+        if store is not self.store:
+            present = compress(model.users, ~model._population.has_left)
+            self.store, self.differs = store, list(model.agents) != [*present, *model._others]
+        return self.differs
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"store": None}  # It may hold weak references.

@@ -28,6 +28,31 @@ class _Cell(Cell):
     connect = disconnect = _refuse
 
 
+class _Attributes(dict[str, Any]):
+    """Those of a node or an edge. Others than the model's own, such as colours, are free."""
+
+    __slots__ = ()
+
+    def update(self, *args: Any, **kwargs: Any) -> None:
+        changes = dict(*args, **kwargs)
+        if "weight" in changes or "influencer" in changes:
+            raise InputError(
+                "the grid shows the users; call follow(other, weight) to change a weight, "
+                "and give the model its influencers when you build it"
+            )
+        super().update(changes)
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.update({key: value})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Attributes, (dict(self),)
+
+
+def _guard_edge(graph: Any, followed: int, follower: int, attributes: dict[str, Any]) -> None:
+    graph._succ[followed][follower] = graph._pred[follower][followed] = _Attributes(attributes)
+
+
 class Grid(NetworkSpace):
     """A cell for each user, whose neighbours are their followers. It goes by the user's number.
 
@@ -48,6 +73,10 @@ class Grid(NetworkSpace):
     def G(self) -> nx.DiGraph:
         """Few models use the graph, and it takes as long to build as the cells."""
         graph = self._network.to_networkx(by_number=True)
+        for node, attributes in graph.nodes(data=True):
+            graph._node[node] = _Attributes(attributes)
+        for edge in graph.edges(data=True):
+            _guard_edge(graph, *edge)
         vars(graph).update(dict.fromkeys(_GRAPH_EDITS, _refuse))  # As `nx.freeze` does.
         return graph
 
@@ -62,7 +91,8 @@ class Grid(NetworkSpace):
                 nx.DiGraph.remove_edge(self.G, followed, follower)
             else:
                 data = {"weight": weight} if self._network.has_usable_weights else {}
-                nx.DiGraph.add_edge(self.G, followed, follower, **data)
+                known = self.G.get_edge_data(followed, follower, {})
+                _guard_edge(self.G, followed, follower, known | data)
         for followed in {followed for followed, _ in follows}:
             self._connect_single_cell(self[followed])
             vars(self[followed]).pop("neighborhood", None)

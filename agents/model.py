@@ -9,10 +9,11 @@ import mesa
 import numpy as np
 import pandas as pd
 
-from ..environments import Episode, InputError, Network, Setting, Simulation
+from ..environments import InputError, Network, Setting, Simulation
 from ..environments.engine.ledger import Ledger
 from ..environments.engine.measures import MEASURES
 from ..environments.engine.probes import free_name, probes_of
+from ..environments.features import Features
 from ..environments.native import Many, Visible
 from ..environments.private_network import PrivateNetwork
 from ..environments.randomness import Keys
@@ -30,12 +31,11 @@ from .conductor import MOST_EPOCHS_IN_ONE_GO, Conductor
 from .grid import Grid
 from .log import Impression
 from .population import Population
-from .refusals import fixed, read_only
+from .refusals import Guarded, fixed, read_only
 from .roles import VALUE_HOOKS, Cast
 from .stepping import SteppedModel
 from .user import User
 
-DEFAULT_EPOCHS = 1000
 _NEW_MODEL = "build a new model for another one"
 
 
@@ -100,7 +100,6 @@ class AdNetworkModel(SteppedModel, Visible):
 
     policy: Policy = fixed(f"{_NEW_MODEL}, or write a policy that switches")
     setting: Setting = fixed(_NEW_MODEL)
-    episode: Episode = fixed(_NEW_MODEL)
     simulation: Simulation = fixed(_NEW_MODEL)
     ledger: Ledger = fixed(_NEW_MODEL)
     ads: tuple[str, ...] = fixed("it holds the ads' names; change their rates with events")
@@ -117,7 +116,7 @@ class AdNetworkModel(SteppedModel, Visible):
         self,
         followers: int | None = None,
         ads: int | None = None,
-        epochs: int = DEFAULT_EPOCHS,
+        epochs: int | None = None,
         policy: Any = "ucb-uw",
         rng: int | str | np.random.Generator | None = None,
         *,
@@ -151,7 +150,7 @@ class AdNetworkModel(SteppedModel, Visible):
             edges=edges,
             influencers=influencers,
             ads=ads,
-            epochs=None if epochs == DEFAULT_EPOCHS else epochs,
+            epochs=epochs,
             rng=rng,
             **kwargs,
         )
@@ -163,7 +162,7 @@ class AdNetworkModel(SteppedModel, Visible):
         self._draw(setting, episode, recipe)
         if is_new:
             setting.check_valuation(1, cast.overrides(*VALUE_HOOKS))
-        super().__init__(self.episode.keys.agents, collect, batch_of(self, setting.epochs))
+        super().__init__(self._episode.keys.agents, collect, batch_of(self, setting.epochs))
         if scenario is not None:  # Newer versions of SolaraViz pass one of Mesa's.
             self.scenario = scenario
         self.log: list[Impression] | None = [] if record else None
@@ -241,6 +240,11 @@ class AdNetworkModel(SteppedModel, Visible):
         """The one that is being run, or else the last."""
         return int(self._population.epoch[0])
 
+    @read_only(_NEW_MODEL)
+    def episode(self) -> Any:
+        """The draw of the world, with the scenario's `rates` in force."""
+        return Guarded(self._episode, "change it with an event, or override click_rates()")
+
     @read_only("it shows the users; put other spaces under other names")
     def grid(self) -> Grid:
         """Mesa's network space. It takes longer to build than all else, so that waits for a use."""
@@ -291,21 +295,22 @@ class AdNetworkModel(SteppedModel, Visible):
         needed = setting.memory(self.policy.pair_bytes) + agent_bytes(*setting.network.size())
         setting.check_memory(needed)
         setting.check_names()
-        self.episode = setting.episode(number)
-        world = self.episode.world
+        self._episode = setting.episode(number)
+        world = self._episode.world
         objection = world.history and recipe.objection_to(world.history)
         if objection := objection or self.policy.objection(world):
             raise InputError(f"{recipe.label} cannot apply: {objection}")
-        if more := self.policy.extra_bytes(world):
+        drawn = setting.clicks.unforeseen_bytes(Features(world.ad_features, world.user_features))
+        if more := drawn + self.policy.extra_bytes(world):
             setting.check_memory(needed + more)
-        self.network = PrivateNetwork.of(self.episode.network)
-        self.ads = self.episode.ad_names
+        self.network = PrivateNetwork.of(self._episode.network)
+        self.ads = self._episode.ad_names
         self._show_rates()
 
     @making_lasting_objects()
     def _populate(self, cast: Cast) -> None:
-        self.ledger = Ledger(self.episode.world, MOST_EPOCHS_IN_ONE_GO)
-        self._population = Population(self.episode, self._let_go)
+        self.ledger = Ledger(self._episode.world, MOST_EPOCHS_IN_ONE_GO)
+        self._population = Population(self._episode, self._let_go)
         self._others: dict[mesa.Agent, None] = {}
         self.users = cast.unbuilt_users(self, self.network)
         cast.build(self.users, self.network)
@@ -321,11 +326,11 @@ class AdNetworkModel(SteppedModel, Visible):
 
     def _show_rates(self) -> None:
         """Events write in place, which must not change the rates that someone has kept."""
-        rates = self.episode.rates
-        self._rates = readonly.read_only(rates.copy() if self.episode.events else rates)
+        rates = self._episode.rates
+        self._rates = readonly.read_only(rates.copy() if self._episode.events else rates)
 
     def _show_follows(self, follows: Mapping[tuple[int, int], float | None]) -> None:
-        self.__dict__["network"] = PrivateNetwork.of(self.episode.network)
+        self.__dict__["network"] = PrivateNetwork.of(self._episode.network)
         if self._grid is not None:
             self._grid.show(self.network, follows)
 

@@ -82,6 +82,8 @@ class Population(Visible):
             )
         elif math.isinf(weight):
             raise InputError("a weight must be finite")
+        elif weight <= 0:  # No tie, as in a file.
+            self._unfollow(follower, followed)
         else:
             self.follows[followed, follower] = weight if is_given else 1.0
         self.follows_waiting[0] = len(self.follows)

@@ -1,7 +1,13 @@
 """Attributes that cannot be assigned to, and say what to do instead."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn, TypeVar, cast
+
+import numpy as np
+
+from ..environments.support import readonly
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def read_only(way: str) -> Callable[[Callable[[Any], Any]], Any]:
@@ -36,3 +42,42 @@ class Fixed:
 def fixed(way: str) -> Any:
     """`Fixed`, for an attribute that is annotated with the type of its value."""
     return Fixed(way)
+
+
+class Guarded:
+    """Shows an object's attributes, with its arrays read-only."""
+
+    __slots__ = ("_target", "_way")
+
+    def __init__(self, target: Any, way: str) -> None:
+        object.__setattr__(self, "_target", target)
+        object.__setattr__(self, "_way", way)
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(self._target, name)
+        return readonly.read_only(value) if isinstance(value, np.ndarray) else value
+
+    def __setattr__(self, name: str, value: Any) -> NoReturn:
+        raise AttributeError(f"{name} is read-only; {self._way}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Guarded, (self._target, self._way)
+
+
+class _Hook:
+    def __init__(self, method: Any) -> None:
+        self.method = method
+
+    def __get__(self, owner: Any, cls: type | None = None) -> Any:
+        return self.method.__get__(owner, cls)
+
+    def __set__(self, owner: Any, value: Any) -> NoReturn:
+        raise AttributeError(
+            f"{self.method.__name__} is a method, which only a subclass can override; "
+            "keep your own value under another name"
+        )
+
+
+def hook(method: F) -> F:
+    """A method that is called only where a class overrides it, and so cannot be assigned to."""
+    return cast(F, _Hook(method))

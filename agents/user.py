@@ -12,7 +12,7 @@ from ..environments import InputError
 from ..environments.engine.ledger import Ledger
 from ..environments.native import Many, compiled
 from .population import Population
-from .refusals import read_only
+from .refusals import hook, read_only
 
 _COUNTED = "the model counts it, so keep your own count under another name"
 _BY_FOLLOWING = "call follow() or unfollow() on the follower"
@@ -61,21 +61,26 @@ class User(FixedAgent):
             )
         super().__init__(model)
 
+    @hook
     def click_rates(self) -> np.ndarray:
         """The chance of clicking each ad now. Clicks are drawn, and regret measured, from it."""
         return self.rates
 
+    @hook
     def click_rate(self, ad: int) -> float:
         """The chance of clicking one ad now. Simpler to override, but regret asks for every ad."""
         return float(self.click_rates()[ad])
 
+    @hook
     def shares(self, ad: int) -> float:
         """The chance that the user's click on this ad is passed on to their followers."""
         return 1.0
 
+    @hook
     def on_impression(self, ad: int, clicked: bool, source: User | None) -> None:
         """React to an ad. `source` is the user whose click passed it on, or None if direct."""
 
+    @hook
     def step(self) -> None:
         """Act before an epoch."""
 

@@ -16,4 +16,9 @@ def excerpt(network: Network, room: int) -> tuple[np.ndarray, np.ndarray]:
     samples = [users[::stride] for users in audiences]
     wanted = np.concatenate([influencers, *samples, network.most_followed(room)])
     shown = np.array(list(dict.fromkeys(wanted.tolist()))[:room])
-    return shown, np.column_stack(network.adjacency[shown][:, shown].nonzero())
+    return shown, edges_among(network, shown)
+
+
+def edges_among(network: Network, users: np.ndarray) -> np.ndarray:
+    """Pairs of positions in `users`."""
+    return np.column_stack(network.adjacency[users][:, users].nonzero())

@@ -10,10 +10,11 @@ from typing import Any
 import pandas as pd
 import pyarrow.parquet as pq
 
-from ..environments.engine.measures import MEASURES, VALUE_ERROR, Measure
+from ..environments.engine.measures import CURVES, LIFT, MEASURES, VALUE_ERROR, Measure
 from ..environments.support.digests import sha256
 from ..environments.support.errors import InputError, suggest
 from .typesetting import typeset
+from .wording import measured
 
 FORMAT_VERSION = 1
 TABLES = ("summary", "comparisons", "episodes", "curves", "influencers")
@@ -103,6 +104,8 @@ class Results:
         return float(self.summary[VALUE_ERROR.name].max()) if is_sampled else 0.0
 
     def measure(self, name: str) -> Measure:
+        if name == LIFT.name and name not in self.measures:
+            raise InputError("the study has no lift; set baseline to one of its policies")
         if name not in self.measures:
             raise InputError(f"unknown measure {name!r}; {suggest(str(name), self.measures)}")
         return self.measures[name]
@@ -170,7 +173,11 @@ class Results:
         )
 
     def __repr__(self) -> str:
-        return repr(self.summary)
+        shown = [*CURVES, *[LIFT] * (self.measures.get(LIFT.name) == LIFT)]
+        rows = self.summary.to_dict("records")
+        columns = {measure.name: [measured(row, measure) for row in rows] for measure in shown}
+        table = self.summary[[*self.swept, "policy"]].assign(**columns)
+        return table.to_string(index=False, max_rows=60).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _damaged(path: Path) -> InputError:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..environments.engine.measures import Measure
 from ..environments.support.errors import InputError, suggest
-from .wording import NOTHING, as_text, measured
+from .wording import NOTHING, as_text, measured, one_line
 
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "_%&#${}"},
@@ -71,7 +71,7 @@ def _latex(rows: list[list[Entry]], text_columns: int) -> str:
     """A `tabular` that needs no package."""
 
     def cell(entry: Entry) -> str:
-        text = re.sub("-(?=-)", "-\0", _one_line(entry.text)).translate(str.maketrans(_LATEX))
+        text = re.sub("-(?=-)", "-\0", one_line(entry.text)).translate(str.maketrans(_LATEX))
         text = text.replace("\0", "{}")  # Two hyphens would make a dash.
         return rf"\textbf{{{text}}}" if entry.is_best else text
 
@@ -84,17 +84,13 @@ def _latex(rows: list[list[Entry]], text_columns: int) -> str:
 
 def _markdown(rows: list[list[Entry]], text_columns: int) -> str:
     def cell(entry: Entry) -> str:
-        text = re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", _one_line(entry.text))
+        text = re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", one_line(entry.text))
         text = text.replace("\N{NO-BREAK SPACE}", " ")
         return f"**{text}**" if entry.is_best else text
 
     header, *body = (f"| {' | '.join(map(cell, row))} |" for row in rows)
     rule = "|" + "---|" * text_columns + "--:|" * (len(rows[0]) - text_columns)
     return "\n".join([header, rule, *body]) + "\n"
-
-
-def _one_line(text: str) -> str:
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
 _FORMATS: dict[str, Callable[[list[list[Entry]], int], str]] = {

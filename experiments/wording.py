@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PureWindowsPath
@@ -21,6 +22,15 @@ def as_text(value: Any) -> str:
 
 def place_name(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{key} = {as_text(value)}" for key, value in values.items())
+
+
+def cell_name(policy: str, values: Mapping[str, Any]) -> str:
+    return f"{policy} at {place_name(values)}" if values else policy
+
+
+def one_line(text: str) -> str:
+    """With a space for each control character."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
 def number(value: float, like: float | None = None) -> str:
@@ -95,7 +105,7 @@ def describe_failures(failures: Iterable[Mapping[str, Any]]) -> Iterator[str]:
         key = (failure["measure"], failure["policy"]) if "measure" in failure else shared_cause
         groups.setdefault(key, []).append(failure)
     for first, *others in groups.values():
-        cell = first["policy"] + (f" at {place_name(first['point'])}" if first["point"] else "")
+        cell = cell_name(first["policy"], first["point"])
         what = f"a measure of {cell}" if "measure" in first else cell
         more = f", and {count(len(others), 'more cell')} likewise" if others else ""
         yield f"{what} failed in episode {first['episode']}{more}:\n{first['traceback']}"

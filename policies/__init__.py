@@ -83,3 +83,7 @@ def __getattr__(name: str) -> Any:
     from .live import LivePolicy
 
     return LivePolicy
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -109,6 +109,8 @@ def _find(name: Any, inputs: Inputs) -> Any:
     if not isinstance(name, str) or is_reference(name):
         return inputs.code(name)
     key = default_label(name)
+    if "," in name:
+        raise InputError(f"{name!r} is not one policy; write a list, as in {name.split(',')}")
     if key not in POLICIES:
         raise InputError(f"unknown policy {name!r}; {suggest(key, POLICIES)}")
     return POLICIES[key]

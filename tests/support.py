@@ -1,5 +1,6 @@
 """What many tests need: a quick way to run an episode, and policies to watch it with."""
 
+import pickle
 import shutil
 import subprocess
 import sys
@@ -40,6 +41,10 @@ def in_python(policy_class):
     return type(policy_class.__name__, (policy_class,), {})
 
 
+def copy_of(thing):
+    return pickle.loads(pickle.dumps(thing))
+
+
 def graph_of(edges, influencers, users=()):
     """The `[network]` table in which `(a, b)` or `(a, b, weight)` means that b follows a."""
     graph = nx.DiGraph()
@@ -66,10 +71,14 @@ def assert_same(results, other):
         )
 
 
+def first_ad(user, epoch):
+    return 0
+
+
 class Spy(Policy):
     """Shows `pick(user, epoch)`, and keeps all that it is asked and told."""
 
-    def __init__(self, pick=lambda user, epoch: 0):
+    def __init__(self, pick=first_ad):
         self.pick = pick
         self.turns = []
         self.seen = []
@@ -85,7 +94,7 @@ class Spy(Policy):
 
 
 class Bidder(Spy):
-    def __init__(self, pick=lambda user, epoch: 0, bid=lambda user, epoch: user):
+    def __init__(self, pick=first_ad, bid=lambda user, epoch: user):
         super().__init__(pick)
         self.priority = bid
 

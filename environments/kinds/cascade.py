@@ -1,5 +1,6 @@
 """The `[cascade]` table: how far a click travels, and with what chance along each edge."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import numpy as np
@@ -7,6 +8,7 @@ from pydantic import Field
 
 from ..native import kernel
 from ..network import Network
+from ..support.errors import InputError
 from ..support.readonly import read_only
 from ..support.spec import AnyCase, Share, Spec
 
@@ -26,6 +28,15 @@ class Cascade(Spec):
     def is_sampled(self) -> bool:
         """Whether values are estimated from samples. Up to two hops, they are exact."""
         return self.most_hops > 2
+
+
+def check_samples_are_used(cascades: Sequence[Cascade]) -> None:
+    """In a sweep over `hops`, it is enough that some point uses them."""
+    if any(c.samples for c in cascades) and not any(c.samples and c.is_sampled for c in cascades):
+        raise InputError(
+            "cascade.samples means nothing up to two hops, where values are exact; "
+            "raise hops, or remove it"
+        )
 
 
 def edge_chances(network: Network, chance: float | str) -> np.ndarray:

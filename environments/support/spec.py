@@ -160,6 +160,8 @@ def of_kind(
         if custom and (callable(kind) or is_reference(kind)):
             return custom.model_validate({"kind": kind, **rest}, context=info.context)
         name = as_key(kind).replace("_", "-")
+        if name not in kinds and "path" in implied and Path(str(kind)).suffix:
+            raise InputError(f'{kind!r} is no kind; give a file as {{ path = "{kind}" }}')
         if name not in kinds:
             problem = "no kind is given" if kind is None else f"unknown kind {kind!r}"
             raise InputError(f"{problem}; {suggest(str(kind or ''), kinds)}")

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from ...environments import Network, Setting
 from ...environments.engine.measures import FULL_REGRET, INFLUENCER_REGRET
-from ..excerpt import excerpt
+from ..excerpt import edges_among, excerpt
 from ..plots.events import mark_events
 from ..plots.networks import Picture
 from ..plots.style import GREY, Look, count_along, frame, literal
@@ -41,8 +41,7 @@ class Map:
 
     def last_epoch(self, now: Frame) -> bytes:
         figure, ax = _canvas()
-        edges = now.network.adjacency[self.shown][:, self.shown].nonzero()
-        self.picture.draw_edges(ax, np.column_stack(edges), IDLE)
+        self.picture.draw_edges(ax, edges_among(now.network, self.shown), IDLE)
         fired, depths = self.places[now.cascades[:, :2]], now.cascades[:, 2].clip(max=len(HOPS))
         for depth, colour in enumerate(HOPS, 1):
             self.picture.draw_edges(ax, fired[(fired >= 0).all(axis=1) & (depths == depth)], colour)

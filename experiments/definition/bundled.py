@@ -45,4 +45,6 @@ def read_tables(path: Path) -> tuple[str, dict[str, Any]]:
         raise InputError(f"{path.name} nests tables or lists too deeply; flatten them") from None
     except ValueError as error:
         hint = "; text goes in straight quotes, and a path with \\ in 'single' ones"
+        if path.suffix.lower() != ".toml":
+            hint = f'; to use it as data, name it in a scenario, as in network.path = "{path.name}"'
         raise InputError(f"{path.name} is not valid TOML: {error}{hint}") from None

@@ -8,6 +8,7 @@ from typing import Any
 
 from ...environments import Setting, World
 from ...environments.engine.probes import Probe
+from ...environments.features import Features
 from ...environments.randomness import Keys
 from ...environments.support.copies import fresh, with_files_copied
 from ...environments.support.memory import agent_bytes
@@ -15,6 +16,7 @@ from ...environments.support.origins import is_ours
 from ...environments.support.usercode import is_from_file
 from ...policies import Policy
 from ...policies.recipe import PolicyRecipe
+from ..wording import cell_name
 from .agents import Agents
 
 
@@ -45,8 +47,7 @@ class Cell:
 
     @property
     def name(self) -> str:
-        place = ", ".join(f"{key} = {value}" for key, value in self.point.values.items())
-        return f"{self.policy.label} at {place}" if place else self.policy.label
+        return cell_name(self.policy.label, self.point.values)
 
     @cached_property
     def has_user_code(self) -> bool:
@@ -82,7 +83,9 @@ class Cell:
         try:
             if objection := self.policy.objection(world):
                 return replace(self, objection=objection)
-            return replace(self, extra_bytes=self.policy.extra_bytes(world))
+            features = Features(world.ad_features, world.user_features)
+            drawn = self.point.setting.clicks.unforeseen_bytes(features)
+            return replace(self, extra_bytes=drawn + self.policy.extra_bytes(world))
         except (Exception, SystemExit) as error:
             return replace(self, fault=error)
 

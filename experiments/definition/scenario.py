@@ -13,6 +13,8 @@ from pydantic import BeforeValidator, Field
 
 from ...environments import InputError, Setting
 from ...environments.engine.probes import probes_of
+from ...environments.kinds.cascade import Cascade, check_samples_are_used
+from ...environments.kinds.schedule import Schedule
 from ...environments.support.errors import repeated, suggest
 from ...environments.support.inputs import Inputs
 from ...environments.support.memory import available_bytes
@@ -49,7 +51,10 @@ class _Study(Spec):
     model: Annotated[dict[str, Any] | None, BeforeValidator(_as_class_table)] = None
 
 
-_KEYS = [*Setting.model_fields, *_Study.model_fields, "sweep", "published"]
+KEYS = [*Setting.model_fields, *_Study.model_fields, "sweep", "published"]
+_TABLE_OF = dict.fromkeys(["followers", "graph", "edges", "influencers"], "network")
+_TABLE_OF |= dict.fromkeys(Cascade.model_fields, "cascade")
+_TABLE_OF |= dict.fromkeys(Schedule.model_fields, "schedule")
 
 
 class Scenario:
@@ -78,6 +83,10 @@ class Scenario:
     """
 
     def __init__(self, folder: str | Path = ".", /, **tables: Any) -> None:
+        if not Path(folder).is_dir():
+            raise InputError(
+                f"{str(folder)!r} is no folder; to read a scenario, call Scenario.load with it"
+            )
         self.name = "scenario"
         self.source: str | None = None
         self.overrides: dict[str, Any] = {}
@@ -96,6 +105,7 @@ class Scenario:
         for values, varied in self.sweep.points(self.tables):
             with errors_at(", ".join(f"at {key} = {value}" for key, value in values.items())):
                 self._add_point(values, _with_known_keys(varied))
+        check_samples_are_used([point.setting.cascade for point in self.points])
         if all(cell.objection for cell in self.cells):
             first = self.cells[0]
             raise InputError(
@@ -226,8 +236,9 @@ def _with_known_keys(tables: Mapping[str, Any]) -> dict[str, Any]:
     known = {as_key(key): value for key, value in tables.items()}
     if len(known) < len(tables):
         raise InputError("a key is given twice, in different letter case; keep one")
-    for key in known.keys() - _KEYS:
-        raise InputError(f"unknown key {key!r}; {suggest(key, _KEYS)}")
+    for key in known.keys() - KEYS:
+        fix = f"did you mean {_TABLE_OF[key]}.{key}?" if key in _TABLE_OF else suggest(key, KEYS)
+        raise InputError(f"unknown key {key!r}; {fix}")
     known.setdefault("policies", DEFAULT_POLICIES)
     for key in known.keys() & {"policies", "measures"}:
         known[key] = known[key] if isinstance(known[key], list | tuple) else [known[key]]

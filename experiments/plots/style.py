@@ -9,7 +9,7 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from ..results import FAILED, NOT_APPLICABLE
-from ..wording import as_text
+from ..wording import as_text, one_line
 
 MARKS = {FAILED: "failed", NOT_APPLICABLE: "n/a"}
 INK, GREY, FAINT = "#1c2430", "#66707d", "#e4e7eb"
@@ -42,7 +42,7 @@ def literal(value: Any, width: int = 40) -> str:
 
     Matplotlib reads `$x$` as mathematics, and keeps a label that starts with `_` out of legends.
     """
-    text = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", as_text(value))
+    text = one_line(as_text(value))
     if len(text) > width:
         text = f"{text[: width // 2]}…{text[1 - width // 2 :]}"
     return re.sub("^_", " _", text).replace("$", r"\$")

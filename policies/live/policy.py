@@ -91,6 +91,8 @@ class LivePolicy:
                 epochs=NO_HORIZON if epochs is None else epochs,
                 decisions_per_epoch=decisions_per_epoch,
             )
+        if options.cascade.samples:
+            raise InputError("cascade.samples is for a simulator's regret; remove it")
         log = options.history.content if options.history else EMPTY_LOG
         campaign = Campaign(
             (),

@@ -1,6 +1,5 @@
 """What a Mesa modeller would do either takes effect, or raises at once with the way to do it."""
 
-import pickle
 import runpy
 import threading
 
@@ -10,7 +9,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from mesa.discrete_space import CellAgent
-from support import ROOT, Spy, study
+from support import ROOT, Spy, copy_of, study
 
 from adcascade.agents import AdNetworkModel, User
 from adcascade.environments import InputError
@@ -35,16 +34,34 @@ SMALL = {"followers": 2, "ads": 3, "epochs": 5, "rng": 1}
         ("model.grid.remove_cell(user.cell)", "remove"),
         ("model.grid[0].disconnect(user.cell)", "unfollow"),
         ("model.grid.G.add_edge(1, 2)", "follow"),
+        ("model.grid.G[0][1]['weight'] = 0.5", r"follow\(other, weight\)"),
+        ("model.grid.G.pred[1][0].update(weight=0.5)", r"follow\(other, weight\)"),
+        ("model.grid.G.nodes[1]['influencer'] = True", "when you build it"),
+        ("model.episode.rates[0] = 1", "read-only"),
+        ("model.episode.active[0] = False", "read-only"),
+        ("model.episode.rates = model.episode.rates / 2", "event"),
+        ("user.shares = 0.3", "subclass"),
+        ("model.agents.set('click_rate', lambda ad: 0.5)", "subclass"),
         ("User(model)", "user_class"),
         ("User.create_agents(model, 2)", "pause and resume"),
-        ("type(model)(setting=model.setting, epochs=3)", "change it there"),
+        ("type(model)(setting=model.setting, epochs=1000)", "change it there"),
+        ("type(model)(cascade={'hops': 2, 'samples': 64})", "raise hops, or remove it"),
     ],
 )
 def test_what_cannot_take_effect_raises(idiom, way):
     model = AdNetworkModel(**SMALL)
-    with pytest.raises((AttributeError, InputError), match=way):
+    with pytest.raises((AttributeError, ValueError), match=way):
         exec(idiom, {"model": model, "user": model.users[1], "User": User})
     assert len(model.agents) == 3
+
+
+def test_the_grids_graph_takes_other_attributes_and_is_copied_freely():
+    graph = AdNetworkModel(graph=nx.karate_club_graph()).grid.G
+    nx.set_edge_attributes(graph, "red", "colour")
+    assert copy_of(graph).edges[0, 1] == {"weight": 4, "colour": "red"}
+    for copy in (graph.copy(), graph.to_undirected()):
+        copy[0][1]["weight"] = 9
+    assert graph[0][1]["weight"] == 4
 
 
 def test_users_can_look_around_while_they_are_built():
@@ -198,7 +215,7 @@ def test_a_reporter_of_an_attribute_that_no_agent_has_is_refused():
 def test_a_copy_of_a_model_has_a_grid_of_its_own():
     model = AdNetworkModel(agent_reporters={"clicks": "clicks"}, **SMALL)
     assert model.grid["1"] is model.grid[1] is model.user(1).cell
-    copy = pickle.loads(pickle.dumps(model))
+    copy = copy_of(model)
     copy.user(2).unfollow(copy.user(0))
     copy.step()
     assert [len(m.user(0).cell.neighborhood) for m in (model, copy)] == [2, 1]

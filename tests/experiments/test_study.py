@@ -2,6 +2,8 @@ import pandas as pd
 import pytest
 from support import assert_same, graph_of, study
 
+from adcascade import experiments, policies
+from adcascade.environments import InputError
 from adcascade.experiments.running import tasks
 from adcascade.policies import Policy
 
@@ -126,3 +128,15 @@ def test_results_say_what_a_rate_table_left_unmatched():
     world = {"network": {"followers": 1}, "clicks": {"table": rates, "fill": 0.1}, "ads": None}
     (point,) = study(**world).study["points"]
     assert (point["rates_filled"], point["rows_unmatched"]) == (3, 1)
+
+
+def test_results_print_their_main_measures_and_say_what_lift_needs():
+    header, row = map(str.split, repr(study(baseline="random")).splitlines())
+    assert header == ["policy", "full_regret", "influencer_regret", "clicks", "lift"]
+    assert (row[0], row.count("±"), row[-1]) == ("random", 3, "+0.0%")
+    with pytest.raises(InputError, match="set baseline"):
+        study().table("lift")
+
+
+def test_names_that_are_imported_late_can_be_completed():
+    assert {"run", "Scenario", "LivePolicy"} <= {*dir(experiments), *dir(policies)}

@@ -89,6 +89,10 @@ class ClickKind(Spec):
         """The memory of any hidden traits and drawn features."""
         return 0
 
+    def unforeseen_bytes(self, features: Features) -> int:
+        """What `bytes_for` could not know before an episode had these features."""
+        return 0
+
     def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
         """A new table of rates, users by ads."""
         raise NotImplementedError

@@ -84,6 +84,9 @@ class RateFunction(_UsersOwn, UserFunction):
     def begin(self, network: Network, ads: Sequence[str], given: Features, key: int) -> Drawn:
         return Drawn(key, self, *self._ask(network, ads, given, np.random.default_rng(key)))
 
+    def unforeseen_bytes(self, features: Features) -> int:
+        return 2 * (features.ads.nbytes + features.users.nbytes)  # As returned, and copied.
+
     def check_redraw(self, network: Network, ads: Sequence[str], given: Features) -> None:
         one, other = (self.begin(network, ads, given, key).features for key in (0, 1))
         if not all(map(np.array_equal, one, other)):

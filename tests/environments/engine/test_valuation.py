@@ -3,13 +3,13 @@ import numpy as np
 import pytest
 from reference import Reference
 from scipy import stats
-from support import WEB, Spy, graph_of, simulate, totals
+from support import WEB, Spy, graph_of, in_python, simulate, totals
 
 from adcascade.agents import AdNetworkModel, User
 from adcascade.environments import InputError, Setting
 from adcascade.environments.engine.audience import RateAudience
 from adcascade.experiments import Scenario
-from adcascade.policies import Policy, UCBUserWise, compiled
+from adcascade.policies import UCBN, Policy, UCBUserWise, compiled
 
 
 def values(setting, episode=0):
@@ -42,6 +42,12 @@ def test_sampled_values_are_unbiased_and_state_their_error():
     assert (abs(sampled.mean(axis=0) - exact) <= 4 * stats.sem(sampled) + 1e-12).all()
     stated = np.mean([RateAudience(setting.episode(n)).valuation.error for n in range(50)])
     assert stated == pytest.approx(sampled[..., 0].std(axis=0).sum() / exact[:, 0].sum(), rel=0.15)
+
+
+def test_samples_are_refused_unless_some_point_uses_them():
+    with pytest.raises(InputError, match="samples means nothing up to two hops"):
+        Scenario(cascade={"samples": 64}, sweep={"cascade.hops": [1, 2]})
+    assert len(Scenario(cascade={"samples": 64}, sweep={"cascade.hops": [1, 3]}).points) == 2
 
 
 def test_ads_past_one_word_share_the_samples():
@@ -77,49 +83,31 @@ class Tiring(User):
 
 EVENTS = [{"epoch": 9, "kind": "redraw"}, {"epoch": 15, "kind": "pause", "users": {"share": 0.3}}]
 BUDGET = {"budget": 7, "cost_per_follower": 0.3, "budget_covers": "everyone"}
+SAMPLED = {"hops": 3, "chance": 0.4, "samples": 32}
 
 
 @pytest.mark.parametrize(
     "world",
     [
         {"cascade": {"hops": 2, "chance": 0.5}, "events": EVENTS},
-        {"cascade": {"hops": "all", "chance": "shared"}, "clicks": {"likeness": [0, 1]}},
-        {"cascade": {"hops": 3, "chance": 0.4}, "schedule": BUDGET, "events": EVENTS},
+        {
+            "cascade": {"hops": "all", "chance": "shared", "samples": 32},
+            "clicks": {"likeness": [0, 1]},
+        },
+        {"cascade": SAMPLED, "schedule": BUDGET, "events": EVENTS},
         {"schedule": {"budget": 3, "audience_share": 0.5}, "feedback": {"r": 0.3}},
-        {"cascade": {"hops": 3, "chance": 0.4}, "schedule": BUDGET, "user_class": Tiring},
+        {"cascade": SAMPLED, "schedule": BUDGET, "user_class": Tiring},
     ],
 )
 def test_mean_clicks_are_oracle_clicks_minus_regret(world):
     network = {"generator": "gnp_random_graph", "args": [12, 0.3], "influencers": 2}
-    world = world | {"cascade": {**world.get("cascade", {}), "samples": 32}}
-    gaps = []
+    gaps, policy = [], in_python(UCBN)
     for episode in range(60):
-        model = AdNetworkModel(None, 3, 25, rng=1, episode=episode, network=network, **world)
+        model = AdNetworkModel(None, 3, 25, policy, 1, episode=episode, network=network, **world)
         model.run_model()
         gaps.append(model.clicks - (model.oracle_clicks - model.full_regret))
     assert stats.ttest_1samp(gaps, 0).pvalue > 0.01
     assert stats.sem(gaps) < 0.02 * model.oracle_clicks
-
-
-class Asked(User):
-    def click_rates(self):
-        return self.rates
-
-
-@pytest.mark.parametrize("user_class", [User, Asked])
-def test_the_model_agrees_with_the_engine_and_logs_sources_and_depths(user_class):
-    world = WEB | {"epochs": 30, "schedule": {"budget": 2}}
-    world |= {"cascade": {"hops": "all", "chance": "weights", "samples": 32}}
-    model = AdNetworkModel(policy=Spy(), rng=1, record=True, user_class=user_class, **world)
-    model.run_model()
-    assert totals(model.simulation) == totals(simulate(Spy(), **world))
-    naive = Reference(Setting.of(**world))
-    naive.run(Spy())
-    views = model.log_dataframe().query("depth > 0")[["user", "source", "depth", "clicked"]]
-    expected = [["abcde"[user], "abcde"[source], *rest] for user, source, *rest in naive.views]
-    assert views.to_numpy().tolist() == expected
-    assert views.depth.max() > 2
-    assert model.spent == 60
 
 
 def test_a_valuation_far_longer_than_its_study_is_refused():

@@ -117,6 +117,11 @@ def test_features_count_in_identity_and_memory():
     wide, drawn = {"users": np.ones((11, 1000))}, {"kind": "linear", "dimensions": 1000}
     for setting in (Setting.of(features=wide), Setting.of(clicks=drawn)):
         assert setting.memory(0) > Setting.of().memory(0) + 88_000
+    bare, wide = (
+        Scenario(**SMALL | {"features": {}, "ads": 2, "clicks": returning(**more)}).cells[0].memory
+        for more in ({}, {"user_features": np.ones((3, 1000))})
+    )
+    assert wide >= bare + 24_000
 
 
 @pytest.mark.usefixtures("no_report")

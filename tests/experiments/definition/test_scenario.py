@@ -22,6 +22,11 @@ PAUSE = {"epoch": 1, "kind": "pause"}
             {"network": {"folowers": 5}},
             "network: unknown key 'folowers'; did you mean 'followers'?",
         ),
+        ({"followers": 5}, "did you mean network.followers?"),
+        ({"sweep": {"budget": [1, 2]}}, "did you mean schedule.budget?"),
+        ({"network": "follows.csv"}, 'give a file as { path = "follows.csv" }'),
+        ({"clicks": "rates.csv"}, 'give a file as { path = "rates.csv" }'),
+        ({"policies": "ucb-uw,random"}, "write a list, as in ['ucb-uw', 'random']"),
         ({"network": {"kind": "stra"}}, "did you mean 'star'?"),
         ({"network": {"followers": -1}}, "network.followers = -1 is impossible; it should be gre"),
         ({"epochs": True}, "epochs = true is impossible"),
@@ -99,6 +104,15 @@ def test_bundled_scenarios_are_valid(name):
 
 def keys(scenario):
     return list(identify(scenario.cells).keys.values())
+
+
+def test_a_name_is_no_folder_and_an_edge_list_is_no_scenario(tmp_path):
+    (tmp_path / "follows.txt").write_text("ann bob")
+    for name in ("karate-club", tmp_path / "follows.txt"):
+        with pytest.raises(InputError, match=r"call Scenario\.load"):
+            Scenario(name)
+    with pytest.raises(InputError, match=r'network\.path = "follows\.txt"'):
+        Scenario.load(tmp_path / "follows.txt")
 
 
 def test_a_scenario_means_the_same_however_it_is_typed(tmp_path):

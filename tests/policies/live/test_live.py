@@ -176,6 +176,7 @@ def test_a_change_that_is_refused_changes_nothing():
         (lambda live: live.update(edges="follows"), "give it too"),
         (lambda live: LivePolicy(), "no ads"),
         (lambda live: LivePolicy(ads=ADS, graph=FOLLOWS["graph"]), "what an edge"),
+        (lambda live: LivePolicy(ads=ADS, cascade={"samples": 64}), "simulator's regret"),
         (lambda live: LivePolicy(ads=ADS, rng=-1), "no seed"),
         (lambda live: LivePolicy(ads=ADS, epochs=0), "epochs = 0 is impossible"),
     ],
