@@ -5,6 +5,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--draws", help="FIRST:LAST, other seeds for each shape of tests/test_combinations.py"
+    )
+
+
 @pytest.fixture
 def no_report(monkeypatch):
     """Figures take most of a tiny study's time, and have tests of their own."""

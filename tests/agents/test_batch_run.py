@@ -13,6 +13,8 @@ from adcascade.environments import InputError
 
 
 def test_batch_run_on_two_processes_gives_the_studys_numbers(tmp_path):
+    for policy in ("ucb-uw", "random"):  # Else each process would compile them.
+        AdNetworkModel(policy=policy).prepare()
     command = [sys.executable, "-W", "error", ROOT / "examples/batch_run.py"]
     printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     table = pd.read_csv(io.StringIO(printed.stdout))

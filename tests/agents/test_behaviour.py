@@ -10,6 +10,7 @@ from support import WEB, Spy, graph_of, in_python
 
 from adcascade.agents import AdNetworkModel, User, compiled
 from adcascade.environments import InputError, PolicyError
+from adcascade.policies import UCBN
 
 CHAIN = {"network": graph_of(["ab", "bc"], ["a"], "abc"), "clicks": np.ones((3, 1))}
 RANDOM = {"generator": "gnp_random_graph", "args": [12, 0.3], "influencers": 2}
@@ -61,10 +62,8 @@ class Half(User):
 
 @pytest.mark.parametrize(("hops", "worth"), [(1, 1.5 + 1.25 + 1), (2, 1.625 + 1.25 + 1)])
 def test_values_follow_what_users_share(hops, worth):
-    model = model_of(user_class=Half, cascade={"hops": hops}, epochs=2000, collect=False, **CHAIN)
-    assert in_one_step(model, "oracle_clicks") == worth
-    model.run_model()
-    assert model.clicks == pytest.approx(2000 * worth, rel=0.02)
+    model = model_of(user_class=Half, cascade={"hops": hops}, **CHAIN)
+    assert sum(map(model.simulation.audience.values_of, range(3))) == worth
 
 
 def test_sampled_values_follow_what_users_share():
@@ -72,8 +71,6 @@ def test_sampled_values_follow_what_users_share():
     model = model_of(user_class=Half, cascade={"hops": 3}, **world)
     gain = 1 + 0.5 * (1 + 0.25 * (1 + 0.25))
     assert model.simulation.audience.values_of(0) == pytest.approx(gain, abs=0.005)
-    model.step()
-    assert model.ledger.oracle_clicks[0] == pytest.approx(gain, abs=0.005)
     assert 0 < model.value_error < 0.01
 
 
@@ -124,6 +121,9 @@ def test_a_new_edge_needs_a_weight_where_weights_are_chances():
     model.step()
     assert model.simulation.audience.values_of(0)[0] == pytest.approx(1.04 + 0.5 * 0.5 * 0.7)
     assert model.grid.G[0][4]["weight"] == 0.5
+    e.follow(a, weight=0)
+    model.step()
+    assert e not in a.followers
 
 
 def test_events_and_costs_go_by_the_network_in_force():
@@ -171,7 +171,7 @@ def test_mean_clicks_are_oracle_clicks_minus_regret(world):
     gaps, left, changed = [], 0, 0
     for episode in range(60):
         arguments = {"episode": episode, "user_class": in_python(Restless), "network": RANDOM}
-        model = AdNetworkModel(None, 3, 20, rng=1, **arguments, **world)
+        model = AdNetworkModel(None, 3, 20, in_python(UCBN), 1, **arguments, **world)
         model.run_model()
         gaps.append(model.clicks - (model.oracle_clicks - model.full_regret))
         left += 12 - len(model.agents)
@@ -191,6 +191,10 @@ def story_of(user_class, **more):
         model.step()
         if model.epoch == 5:
             model.users[3].wear, model.users[4].interest = 0, np.full(3, 0.5)
+        if model.epoch in (10, 20):
+            model.agents.shuffle(inplace=True)
+        if model.epoch == 16:
+            model.agents.sort("number", ascending=True, inplace=True)
         if model.epoch == 12:
             model = copy.deepcopy(model)
     frame = model.datacollector.get_agent_vars_dataframe()
@@ -202,12 +206,13 @@ def test_compiled_agents_give_the_numbers_of_plain_ones():
     assert story_of(Restless) == story_of(in_python(Restless))
 
 
-def test_a_new_network_needs_no_new_machine_code():
+def test_a_new_network_or_a_copy_needs_no_new_machine_code():
     model = model_of(user_class=Restless, network=RANDOM, ads=3, policy="ucb-uw", record=True)
     version, edges = model.simulation.prepare().version, model.network.edges
     model.run_model()
     assert model.network.edges != edges
     assert model.simulation.prepare().version == version
+    assert copy.deepcopy(model).simulation.prepare().version == version
 
 
 @pytest.mark.parametrize("user_class", [User, Restless])

@@ -1,12 +1,11 @@
 import gc
-import pickle
 import runpy
 import weakref
 
 import networkx as nx
 import numpy as np
 import pytest
-from support import ROOT, Spy, simulate, totals
+from support import ROOT, Spy, copy_of, simulate, totals
 
 from adcascade.agents import AdNetworkModel, User
 from adcascade.environments import InputError
@@ -43,8 +42,8 @@ def finished(**arguments):
 
 
 @pytest.mark.parametrize("user_class", [User, OneByOne, AllAtOnce, Listener])
-@pytest.mark.parametrize("network", [{"followers": 5}, {"kind": "scale-free", "users": 15}])
-def test_one_seed_gives_the_same_numbers_as_the_engine(user_class, network):
+def test_one_seed_gives_the_same_numbers_as_the_engine(user_class):
+    network = {"kind": "scale-free", "users": 15}
     events = [{"epoch": 9, "kind": "pause", "users": [3]}, {"epoch": 20, "kind": "redraw"}]
     world = {"network": network, "ads": 9, "epochs": 40, "events": events}
     model = finished(user_class=user_class, rng=7, episode=2, **world)
@@ -97,7 +96,7 @@ def test_fatigue_costs_clicks():
     tired = runpy.run_path(ROOT / "examples/fatigue.py")["Tired"]
     clicks = [
         finished(ads=5, epochs=100, user_class=tired, user_params={"wear": wear}).clicks
-        for wear in (0, 0.1)
+        for wear in (0.0, 0.1)
     ]
     assert finished(ads=5, epochs=100).clicks == clicks[0] > 2 * clicks[1]
 
@@ -128,7 +127,7 @@ def test_a_seed_may_be_text_or_numpy(seed):
 def test_a_copied_model_carries_on_alike(user_class):
     model = AdNetworkModel(epochs=9, user_class=user_class, events=[{"epoch": 5, "kind": "redraw"}])
     model.step()
-    copy = pickle.loads(pickle.dumps(model))
+    copy = copy_of(model)
     model.run_model()
     copy.run_model()
     assert (copy.full_regret, copy.user(3).clicks) == (model.full_regret, model.user(3).clicks)

@@ -1,11 +1,9 @@
 """What every built-in policy must do."""
 
-import pickle
-
 import numpy as np
 import pytest
 from scipy import stats
-from support import graph_of, in_python, totals
+from support import copy_of, graph_of, in_python, totals
 
 from adcascade.environments import Setting, Simulation
 from adcascade.environments.native import is_compiled
@@ -35,6 +33,13 @@ def simulate(policy, **tables):
     return simulation
 
 
+def with_all_parts(kind, budget=1000, **schedule):
+    """Hops, chances, a budget and late outcomes. Each other mix would compile every policy anew."""
+    late = {} if kind is Exp3Set else {"learn_every": 1}
+    cascade = {"hops": 2, "chance": 0.9}
+    return {"cascade": cascade, "schedule": {"budget": budget, **late, **(late and schedule)}}
+
+
 WORLDS = [
     {"ads": 11, "network": {"followers": 4}},
     {
@@ -53,15 +58,14 @@ WORLDS = [
         "ads": 3,
         "network": {"kind": "scale-free", "users": 12, "follows": 2, "influencers": 2},
         "cascade": {"hops": "all", "chance": "shared", "samples": 16},
-        "schedule": {"budget": 6, "cost_per_follower": 0.2},
+        "schedule": {"budget": 6, "cost_per_follower": 0.2, "learn_every": 4, "delay": 2},
     },
-    {"ads": 3, "network": {"followers": 4}, "schedule": {"learn_every": 4, "delay": 2}},
 ]
 
 
 # A policy that objects to a world unlisted here, or accepts one that is listed, fails.
 OBJECTIONS = {(POLICIES["ucb-maxn"], 2), *((POLICIES["epsilon-greedy-lp-ads"], n) for n in (2, 3))}
-OBJECTIONS.add((Exp3Set, 5))
+OBJECTIONS.add((Exp3Set, 4))
 
 
 def assert_compiled_equals_plain(kind, world):
@@ -84,14 +88,14 @@ def test_a_run_in_steps_and_through_copies_is_the_same_run(kind):
     for _ in range(10):
         stepped.advance(1)
         stepped.advance(2)
-        stepped = pickle.loads(pickle.dumps(stepped))
+        stepped = copy_of(stepped)
     assert totals(stepped) == totals(simulate(kind(), epochs=30, **WORLDS[1]))
 
 
-@pytest.mark.parametrize("schedule", [{}, {"learn_every": 10, "delay": 5}])
-def test_it_learns(kind, schedule):
+@pytest.mark.parametrize("is_late", [False, True])
+def test_it_learns(kind, is_late):
     world = {"epochs": 2000, "ads": 4, "network": {"kind": "communities", "followers": 20}}
-    world["schedule"] = {} if kind is Exp3Set else schedule
+    world |= with_all_parts(kind, learn_every=10, delay=5) if is_late else {}
     regret, blind = (totals(simulate(cls(), **world))["full_regret"] for cls in (kind, Random))
     assert regret < 0.7 * blind or kind is Random
 
@@ -180,7 +184,7 @@ def test_it_chooses_its_audience_or_has_a_random_one(kind):
     edges = [(user, 8 + fan) for user in range(4) for fan in range(4)]
     rates = np.repeat([[0.8, 0.5], [0.1, 0.1], [0.5, 0.5]], 4, axis=0)
     world = {"network": graph_of(edges, 0, range(12)), "clicks": rates, "epochs": 3000}
-    world |= {"schedule": {"budget": 4}, "cascade": {"hops": 2, "chance": 0.9}}
+    world |= with_all_parts(kind, budget=4)
     share = simulate(kind(), **world).ledger.impressions[:4].sum() / 12_000
     choosers = ["shrinkage", "ucb-uw", "thompson", "hierarchical-ts", "pooled-ts", "discounted-ts"]
     chooses = kind in map(POLICIES.get, choosers)

@@ -1,11 +1,8 @@
-import pickle
-
 import pytest
-from support import Spy, simulate, totals
+from support import Spy, copy_of, simulate, totals
 
 from adcascade.environments import InputError, Setting, Simulation
 from adcascade.experiments import Scenario
-from adcascade.policies import UCBUserWise
 
 
 @pytest.mark.parametrize(
@@ -34,11 +31,11 @@ def test_many_outcomes_keep_their_order_and_count_when_they_happen():
 
 def test_a_copy_keeps_the_outcomes_that_are_held():
     world = {"epochs": 30, "network": {"followers": 999}, "schedule": {"delay": 12}}
-    simulation = Simulation(Setting.of(**world).episode(), UCBUserWise())
+    simulation = Simulation(Setting.of(**world).episode(), Spy())
     simulation.advance(15)
-    copy = pickle.loads(pickle.dumps(simulation))
+    copy = copy_of(simulation)
     copy.advance()
-    assert totals(copy) == totals(simulate(UCBUserWise(), **world))
+    assert copy.policy.seen == simulate(Spy(), **world).policy.seen
 
 
 @pytest.mark.parametrize(

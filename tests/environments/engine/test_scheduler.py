@@ -2,101 +2,14 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from reference import Reference
 from scipy import stats
-from support import Bidder, Spy, graph_of, simulate, totals
+from support import Spy, graph_of, simulate, totals
 
-from adcascade.environments import CASCADE, DIRECT, SIDE, PolicyError, Setting
+from adcascade.environments import CASCADE, DIRECT, SIDE, PolicyError
 
 # A and B are influencers, and B follows A. x follows A, y follows both, and z follows y.
 TWO_INFLUENCERS = graph_of(["AB", "Ax", "Ay", "By", "yz"], ["A", "B"], users="ABxyz")
 RATES = np.array([[0.5, 0.4], [0.1, 0.6], [0.2, 0.3], [0.4, 0.5], [0.9, 0.1]])
-
-
-def dim(scene, rng):
-    scene.rates *= rng.random()
-    scene.active = scene.epoch % 3 > 0
-
-
-@st.composite
-def worlds(draw):
-    users, ads = draw(st.integers(1, 6)), draw(st.integers(1, 4))
-    someone = st.integers(0, users - 1)
-    edges = st.tuples(someone, someone, st.sampled_from([0.3, 0.75, 1.0]))
-    links = st.lists(st.tuples(st.integers(0, ads - 1), st.integers(0, ads - 1)), max_size=4)
-    some = st.lists(someone, max_size=3)
-    kinds = [{"kind": kind} for kind in ("pause", "resume", "redraw")]
-    kinds.append({"kind": "scale", "factor": 1.5})
-    kinds += [{"kind": kind, "ads": {"share": 0.4}} for kind in ("redraw", dim)]
-    repeats = st.sampled_from([{}, {"every": 1}, {"every": 3, "until": 12}])
-    kinds = st.builds(dict.__or__, st.sampled_from(kinds), repeats)
-    events = st.tuples(kinds, st.integers(1, 12), some | st.just({"share": 0.5}))
-    chances = st.sampled_from([0.4, "uniform"])
-    budget = {
-        "budget": st.sampled_from([1, 2.5, 4, 100]),
-        "cost_per_follower": st.sampled_from([0, 0.5]),
-        "budget_covers": st.sampled_from(["followers", "everyone"]),
-    }
-    likeness = [{"likeness": value} for value in (1, 0.5, [0, 1], "weights")]
-    return {
-        "seed": draw(st.integers(0, 2**70)),
-        "epochs": 12,
-        "ads": ads,
-        "network": graph_of(
-            [(0, 0, 1), *draw(st.lists(edges, min_size=users, max_size=12))],
-            draw(some),
-            range(users),
-        ),
-        "clicks": draw(st.sampled_from([*likeness, "smooth", "independent"])),
-        "cascade": {
-            "hops": draw(st.sampled_from(["all", 1, 2, 3])),
-            "chance": draw(st.sampled_from(["weights", 1, 0.6, "shared"])),
-        },
-        "schedule": {
-            "influencers_every": draw(st.integers(1, 3)),
-            "audience_share": draw(st.sampled_from([1, 1, 0.5, 0])),
-            **draw(st.just({}) | st.fixed_dictionaries(budget)),
-            **draw(st.sampled_from([{}, {"delay": 3}, {"learn_every": 4, "delay": 2}])),
-        },
-        "feedback": draw(
-            st.just({})
-            | st.fixed_dictionaries({"edges": links, "directed": st.booleans()})
-            | st.fixed_dictionaries({"r": chances, "revealed": st.booleans()})
-        ),
-        "events": [
-            {**kind, "epoch": epoch, "users": chosen}
-            for kind, epoch, chosen in draw(st.lists(events, max_size=4))
-        ],
-    }
-
-
-@pytest.mark.xdist_group("plain policies")
-@settings(max_examples=300)
-@given(worlds(), st.booleans())
-def test_the_engine_agrees_with_the_naive_reference(world, bids):
-    def spy():
-        def pick(user, epoch):
-            return (3 * user + epoch) % world["ads"]
-
-        return Bidder(pick, lambda user, epoch: (user * epoch) % 4 - 1) if bids else Spy(pick)
-
-    ours, theirs, naive = spy(), spy(), Reference(Setting.of(**world))
-    simulation, expected = simulate(ours, **world), naive.run(theirs)
-    assert ours.turns == theirs.turns
-    assert ours.seen == theirs.seen
-    assert ours.known == theirs.known
-    assert simulation.ledger.spent == expected["spent"]
-    by_depth = np.zeros((20, 2))
-    for *_, depth, clicked in naive.views:
-        by_depth[depth - 1] += 1, clicked
-    np.testing.assert_array_equal(simulation.ledger.by_depth(), by_depth)
-    is_exact = world["cascade"]["hops"] in (1, 2)
-    margin = expected["oracle_clicks"] * (1e-9 if is_exact else 0.01)
-    for name, total in totals(simulation).items():
-        is_valued = "regret" in name or "oracle" in name
-        assert total == pytest.approx(expected[name], abs=margin * is_valued + 1e-9)
 
 
 def test_values_and_regret_with_two_influencers_worked_by_hand():

@@ -1,7 +1,6 @@
 import gc
 import importlib
 import math
-import pickle
 import random
 import weakref
 from types import SimpleNamespace
@@ -10,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import simulate, totals
+from support import copy_of, simulate, totals
 
 from adcascade.environments import PolicyError, Setting, Simulation
 from adcascade.environments.native import Mirror, compiled, top_two
@@ -199,7 +198,7 @@ def test_a_compiled_policy_that_returns_no_ad_is_an_error():
 def test_a_copy_made_in_mid_run_ends_like_the_original():
     simulation = Simulation(Setting.of(epochs=50).episode(), Random())
     simulation.advance(20)
-    copy = pickle.loads(pickle.dumps(simulation))
+    copy = copy_of(simulation)
     simulation.advance()
     copy.advance()
     assert totals(copy) == totals(simulation) == totals(simulate(Random(), epochs=50))

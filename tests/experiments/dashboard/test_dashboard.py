@@ -7,7 +7,7 @@ import threading
 import networkx as nx
 import numpy as np
 import pytest
-from support import graph_of
+from support import Spy, graph_of
 
 from adcascade.environments import InputError
 from adcascade.experiments import Scenario, run
@@ -101,7 +101,8 @@ def test_a_screen_tells_of_depths_of_who_was_served_and_of_events():
         network=graph_of(["ab", "bc", "cd"], ["a"], "abcd"),
         clicks=np.ones((4, 1)),
         cascade={"hops": "all"},
-        schedule={"audience_share": 0},
+        policies=[Spy],
+        schedule={"audience_share": 0, "delay": 1},
         events=[{"epoch": 2, "kind": "pause", "users": ["d"]}],
     )
     studio = Studio()
