@@ -21,6 +21,19 @@ def _credit(count, earned, average, radius, user, ad, reward):
     radius[user, ad] = np.float32(1) / np.sqrt(count[user, ad])
 
 
+@numba.njit(fastmath={"contract", "nnan", "ninf"}, error_model="numpy", inline="always")
+def _choose(average, radius, user, optimism, index, order):
+    greatest = np.int32(0)
+    for ad in range(len(index)):
+        index[ad] = average[user, ad] + optimism * radius[user, ad]
+    for ad in range(len(index)):
+        greatest = max(greatest, order[ad])
+    chosen = 0
+    while order[chosen] != greatest:
+        chosen += 1
+    return chosen
+
+
 @numba.njit(fastmath={"contract", "nnan", "ninf"}, error_model="numpy")
 def plain_numba(rates, epochs, rng):
     shows = np.zeros(rates.shape, np.float32)
@@ -34,14 +47,7 @@ def plain_numba(rates, epochs, rng):
         for epoch in range(1, epochs + 1):
             optimism = np.float32(math.sqrt(math.log(epoch)))
             for user in range(users - 1, -1, -1):
-                greatest = np.int32(0)
-                for ad in range(ads):
-                    index[ad] = average[user, ad] + optimism * radius[user, ad]
-                for ad in range(ads):
-                    greatest = max(greatest, order[ad])
-                chosen = 0
-                while order[chosen] != greatest:
-                    chosen += 1
+                chosen = _choose(average, radius, user, optimism, index, order)
                 shows[episode, user, chosen] += 1
                 reward = np.float32(rng.random() < rate[user, chosen])
                 if user == 0 and reward:
@@ -51,6 +57,35 @@ def plain_numba(rates, epochs, rng):
                         reward += also
                 _credit(count, earned, average, radius, user, chosen, reward)
     return shows
+
+
+@numba.njit(fastmath={"contract", "nnan", "ninf"}, error_model="numpy")
+def epoch_on_graph(rate, tables, offsets, followers, turns, epoch, rng):
+    """`plain_numba` on any graph. It returns the number of observations, direct and cascaded."""
+    count, earned, average, radius, shows = tables
+    index = np.empty(rate.shape[1], np.float32)
+    order, observations = index.view(np.int32), 0
+    has_followers = offsets[1:] > offsets[:-1]
+    optimism = np.float32(math.sqrt(math.log(epoch)))
+    for users in turns:
+        for place in range(1, len(users)):
+            swap = int(rng.random() * (place + 1))
+            users[place], users[swap] = users[swap], users[place]
+        for user in users:
+            chosen = _choose(average, radius, user, optimism, index, order)
+            shows[user, chosen] += 1
+            reward = np.float32(rng.random() < rate[user, chosen])
+            if reward:
+                for edge in range(offsets[user], offsets[user + 1]):
+                    follower = followers[edge]
+                    also = np.float32(rng.random() < rate[follower, chosen])
+                    if not has_followers[follower]:
+                        _credit(count, earned, average, radius, follower, chosen, also)
+                    reward += also
+                observations += offsets[user + 1] - offsets[user]
+            _credit(count, earned, average, radius, user, chosen, reward)
+        observations += len(users)
+    return observations
 
 
 def batched_numpy(rates, epochs, rng):

@@ -12,7 +12,7 @@ from .feedback import Feedback
 from .history import History
 from .kinds.cascade import Cascade, chances_between, edge_chances
 from .kinds.schedule import Schedule
-from .native import compiled
+from .native import ANY_COLUMN, compiled
 from .network import Network
 from .private_network import PrivateNetwork
 from .support.errors import InputError
@@ -20,6 +20,8 @@ from .support.readonly import read_only
 
 # How an observation came about.
 DIRECT, CASCADE, SIDE = 0, 1, 2
+# In a `prefetch`: the user is about to be chosen for.
+ANY_AD = ANY_COLUMN
 # The `epochs` of a world whose end is not known.
 NO_HORIZON = 10**12
 

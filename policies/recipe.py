@@ -86,6 +86,10 @@ class PolicyRecipe:
         return int(fresh(self, 0).make().extra_bytes(world.private()))
 
     def make(self) -> Policy:
+        if is_ours(self.kind):  # Its parameters are checked already, and cannot be changed.
+            policy = object.__new__(self.kind)
+            vars(policy).update(self.parameters)
+            return policy
         if isinstance(self.source, type):
             return self.source(**copy.deepcopy(self.parameters))
         return copy.deepcopy(self.source)

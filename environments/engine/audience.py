@@ -63,7 +63,7 @@ class RateAudience:
             episode.world, self.rates, episode.active, episode.keys.values
         )
         self.gain, self.row, self.best = valuation.gain, valuation.row, valuation.best
-        self.refresh([Touched(np.ones(len(self.rates), bool), valuation.every_ad)])
+        valuation.revalue(np.arange(len(self.rates)), valuation.every_ad)
 
     def refresh(self, touched: list[Touched]) -> None:
         self.valuation.refresh(touched)

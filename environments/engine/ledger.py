@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from ..native import compiled, kernel
+from ..native import aligned_zeros, apart, compiled, prefetch
 from ..support.readonly import read_only
 from ..world import World
 from .measures import CURVES, MEASURES
@@ -12,6 +12,8 @@ from .measures import CURVES, MEASURES
 CHECKPOINTS = 200
 # Views at this depth or beyond are counted together.
 DEEPEST = 20
+REGRET, ORACLE_CLICKS = range(2)
+SHOWN, CLICKED, REACH, CASCADE_CLICKS = range(4)
 
 
 @functools.lru_cache(64)
@@ -31,11 +33,20 @@ class Ledger:
     after each of the last `epochs_kept` epochs, in the row of the epoch modulo that.
     """
 
+    regret = property(lambda self: self._values[:, REGRET])
+    oracle_clicks = property(lambda self: self._values[:, ORACLE_CLICKS])
+    impressions = property(lambda self: self._direct[:, SHOWN])
+    direct_clicks = property(lambda self: self._direct[:, CLICKED])
+    reach = property(lambda self: self._direct[:, REACH])
+    cascade_clicks = property(lambda self: self._direct[:, CASCADE_CLICKS])
+    views = property(lambda self: self._cascaded[:, SHOWN])
+    view_clicks = property(lambda self: self._cascaded[:, CLICKED])
+
     def __init__(self, world: World, epochs_kept: int = 0) -> None:
-        self.regret, self.oracle_clicks = np.zeros((2, world.users))
-        counts = np.zeros((6, world.users), np.int64)
-        self.impressions, self.direct_clicks, self.reach, self.cascade_clicks = counts[:4]
-        self.views, self.view_clicks = counts[4:]
+        # What changes together lies together, since a large world waits for each line of memory.
+        self._values = aligned_zeros((world.users, 2), np.float64)
+        self._direct = aligned_zeros((world.users, 4), np.int64)
+        self._cascaded = aligned_zeros((world.users, 2), np.int64)
         self.missed = self.spent = 0.0
         self.deeper = np.zeros((DEEPEST + 1, 2), np.int64)  # Views and clicks, from depth 2.
         self.totals = np.zeros(len(MEASURES))
@@ -53,18 +64,18 @@ class Ledger:
         self.late_shows = np.zeros((len(world.influencers), world.ads), np.int64)
 
     def impression(self, user: int, clicked: bool, value: float, best: float) -> None:
-        self.regret[user] += best - value
-        self.oracle_clicks[user] += best
-        self.impressions[user] += 1
-        self.direct_clicks[user] += clicked
+        self._values[user, REGRET] += best - value
+        self._values[user, ORACLE_CLICKS] += best
+        self._direct[user, SHOWN] += 1
+        self._direct[user, CLICKED] += clicked
 
     def influencer_saw(self, user: int, ad: int, epoch: int) -> None:
         if epoch >= self.settling_from:
             self.late_shows[self.rank[user], ad] += 1
 
     def cascaded_view(self, follower: int, clicked: bool, depth: int) -> None:
-        self.views[follower] += 1
-        self.view_clicks[follower] += clicked
+        self._cascaded[follower, SHOWN] += 1
+        self._cascaded[follower, CLICKED] += clicked
         if depth > 1:
             self.deeper[min(depth, DEEPEST), 0] += 1
             self.deeper[min(depth, DEEPEST), 1] += clicked
@@ -79,8 +90,15 @@ class Ledger:
         self.missed += missed
 
     def cascade(self, user: int, views: int, clicks: int) -> None:
-        self.reach[user] += views
-        self.cascade_clicks[user] += clicks
+        self._direct[user, REACH] += views
+        self._direct[user, CASCADE_CLICKS] += clicks
+
+    def prefetch_impression(self, user: int) -> None:
+        prefetch(self._values, user, 0)
+        prefetch(self._direct, user, 0)
+
+    def prefetch_view(self, follower: int) -> None:
+        prefetch(self._cascaded, follower, 0)
 
     def end_epoch(self, epoch: int, needs_totals: bool) -> None:
         is_checkpoint = epoch == self.checkpoints[self.checkpoints_passed]
@@ -98,27 +116,27 @@ class Ledger:
         """End an episode early. Its curves stay level from there on."""
         self.curves[self.checkpoints_passed :] = self.totals[: len(CURVES)]
 
+    @apart
     def add_up(self) -> None:
         """Set `totals`, in the order of `MEASURES`."""
-        influencer_regret = 0.0
+        values, direct = self._values, self._direct
+        regret = influencer_regret = oracle_clicks = 0.0
+        impressions = clicks = cascaded = 0
+        for user in range(len(values)):
+            regret += values[user, REGRET]
+            oracle_clicks += values[user, ORACLE_CLICKS]
+            impressions += direct[user, SHOWN]
+            clicks += direct[user, CLICKED]
+            cascaded += direct[user, CASCADE_CLICKS]
         for user in self.influencers:
-            influencer_regret += float(self.regret[user])
-        cascaded = _total(self.cascade_clicks)
+            influencer_regret += values[user, REGRET]
         sums = (
-            _total(self.regret) + self.missed,
+            regret + self.missed,
             influencer_regret,
-            _total(self.direct_clicks) + cascaded,
-            _total(self.impressions),
-            cascaded,
-            _total(self.oracle_clicks) + self.missed,
+            float(clicks + cascaded),
+            float(impressions),
+            float(cascaded),
+            oracle_clicks + self.missed,
         )
         for measure in range(len(sums)):
             self.totals[measure] = sums[measure]
-
-
-@kernel(forceinline=False)
-def _total(account: np.ndarray) -> float:
-    total = account[0] * 0
-    for entry in account:
-        total += entry
-    return float(total)

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..episode import Episode
 from ..native import compiled, kernel
+from ..network import Network
 from ..randomness import shuffle_into, subkey, uniform
 
 
@@ -11,17 +12,17 @@ from ..randomness import shuffle_into, subkey, uniform
 class Lineup:
     """Non-influencers in a fresh random order, then influencers in a fresh random order."""
 
-    def __init__(self, episode: Episode, affects_others: np.ndarray) -> None:
+    def __init__(self, episode: Episode, users_are_separate: bool) -> None:
         world = episode.world
         self.key = episode.keys.order
         self.active = episode.active
         self.influencers_every = world.influencers_every
         self.audience_share = world.audience_share
-        self.influencers = np.flatnonzero(world.is_influencer).astype(np.uint32)
-        self.others = np.flatnonzero(~world.is_influencer).astype(np.uint32)
+        self.others, self.influencers, others_are_followed = world.network.once(_roles)
         self.users = np.concatenate([self.others, self.influencers])
         # Where no order can change a result, the order in memory is the fastest.
-        self.order_matters = self.audience_share < 1 or bool(affects_others[self.others].any())
+        are_apart = users_are_separate and not others_are_followed
+        self.order_matters = self.audience_share < 1 or not are_apart
 
     def arrange(self, epoch: int, anyone_paused: bool) -> tuple[int, int]:
         """Put the epoch's order in `users`, and return where the influencers start and end."""
@@ -39,6 +40,13 @@ class Lineup:
         shuffle_into(self.users[others:], self.influencers, ~key)
         influencers = self.users[others : others + len(self.influencers)]
         return others, keep_marked(self.users, others, influencers, self.active)
+
+
+def _roles(network: Network) -> tuple[np.ndarray, np.ndarray, bool]:
+    """The non-influencers, the influencers, and whether any of the first has a follower."""
+    others = np.flatnonzero(~network.is_influencer).astype(np.uint32)
+    influencers = np.flatnonzero(network.is_influencer).astype(np.uint32)
+    return others, influencers, bool(network.follower_counts[others].any())
 
 
 @kernel

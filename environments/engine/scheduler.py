@@ -11,6 +11,7 @@ from .audience import NOBODY, Audience
 from .budget import BudgetedLineup
 from .ledger import Ledger
 from .lineup import Lineup
+from .lookout import lookout_for
 from .spread import Spread
 
 
@@ -42,8 +43,7 @@ class Scheduler:
     ) -> None:
         world = episode.world
         self.ads = world.ads
-        self.has_followers = world.follower_counts > 0
-        self.affects_others = self.has_followers | (not users_are_separate)
+        self.offsets, self.users_are_separate = world.offsets, users_are_separate
         self.has_feedback = world.feedback.exists
         self.ad_graph = episode.ad_graph
         self.active = episode.active
@@ -51,8 +51,9 @@ class Scheduler:
         self.audience = audience
         self.policy = policy
         self.ledger = ledger
-        self.spread = Spread(episode)
-        self.lineup: Lineup | BudgetedLineup = Lineup(episode, self.affects_others)
+        self.lookout = lookout_for(episode, audience, policy, ledger)
+        self.spread = Spread(episode, self.lookout)
+        self.lineup: Lineup | BudgetedLineup = Lineup(episode, users_are_separate)
         if world.schedule.budget is not None:
             self.lineup = BudgetedLineup(episode, self.lineup, audience, policy, self.ledger)
         self.users = self.lineup.users
@@ -76,7 +77,7 @@ class Scheduler:
                 if self.audience.has_left(self.users[served]):
                     served += 1
                     continue
-                chosen = self.choose(served, end, epoch)
+                chosen = self.choose(served, end, epoch, key)
                 for turn in range(np.uint64(served), np.uint64(chosen)):
                     self.serve(self.users[turn], self.choices[turn], epoch, key)
                 served = chosen
@@ -89,27 +90,31 @@ class Scheduler:
                 return epoch
         return last
 
-    def choose(self, first: int, end: int, epoch: int) -> int:
+    def choose(self, first: int, end: int, epoch: int, key: int) -> int:
         """Get the choices that no pending impression can change, and return the turn after them.
 
         A processor overlaps choices that are made back to back, which saves a fifth of the time.
         """
         for turn in range(np.uint64(first), np.uint64(end)):
+            self.lookout.before_turn(self.users, turn, end, key)
             user = self.users[turn]
             ad = whole_number(self.policy.choose(user, epoch))
             if not 0 <= ad < self.ads:
                 raise ImpossibleAd(ad, self.ads, epoch)
             self.choices[turn] = ad
-            if self.affects_others[user]:
+            if not self.users_are_separate or self.has_followers(user):
                 return int(np.int64(turn)) + 1
         return end
+
+    def has_followers(self, user: int) -> bool:
+        return self.offsets[np.uint64(user + 1)] > self.offsets[user]
 
     def serve(self, user: int, ad: int, epoch: int, key: int) -> None:
         """One direct impression, with all that follows from it."""
         rate, value, best = self.audience.appraise(user, ad)
         clicked = uniform(key, user) < rate
         # A branch on the click alone is unpredictable.
-        spreads = self.has_followers[user] & clicked and self.audience.passes_on(user, ad, key)
+        spreads = self.has_followers(user) & clicked and self.audience.passes_on(user, ad, key)
         self.ledger.impression(user, clicked, value, best)
         if self.has_feedback:
             self.reveal_neighbours(user, ad, epoch)

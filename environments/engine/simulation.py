@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..episode import Episode
-from ..native import Foreign, Mirror, is_compiled, whole_number
+from ..native import Foreign, Mirror, Pattern, Replica, is_compiled, whole_number
 from ..network import Network
 from ..support.errors import InputError, PolicyError
 from ..support.origins import PACKAGE, is_ours
@@ -22,6 +22,7 @@ from .twins import objects_in
 
 # Compiled code cannot be interrupted, so it returns to Python after about this many user-ad pairs.
 PAIRS_PER_CALL = 50_000_000
+_PATTERNS: dict[type, Pattern | None] = {}
 
 
 class Simulation:
@@ -76,7 +77,8 @@ class Simulation:
         if self.epoch >= goal:
             return
         self.check_unbroken()
-        machine = self.prepare()  # Events write in place, so one mirror serves throughout.
+        # Events write in place, so one mirror serves throughout.
+        machine = self._for_one_go() if epochs is None and not self.epoch else self.prepare()
         try:
             while self.epoch < goal:
                 if touched := self.episode.apply_events(self.epoch + 1):
@@ -89,7 +91,7 @@ class Simulation:
             self.break_off(error)
             raise
         finally:
-            machine.mirror.write_back()
+            machine.write_back()
 
     def step_users(self) -> None:
         """Run the `step` of each agent in the audience, as machine code."""
@@ -97,7 +99,7 @@ class Simulation:
         try:
             machine.step_users()
         finally:
-            machine.mirror.write_back()
+            machine.write_back()
 
     def rewire(self, network: Network) -> None:
         """Go on with the same users on other edges. The policy is not told."""
@@ -148,6 +150,18 @@ class Simulation:
         for array in vars(self).pop("_read_only"):  # Writable, it would need other machine code.
             array.flags.writeable = False
 
+    def _for_one_go(self) -> "_Machine | Replica":
+        """A mirror would be most of the work of a short episode, so copy the last one's layout."""
+        kind = type(self.policy)
+        if not is_ours(kind) or self._machine:
+            return self.prepare()
+        pattern = _PATTERNS.get(kind)
+        if replica := pattern and pattern.replica(self._scheduler):
+            return replica
+        machine = self.prepare()
+        _PATTERNS[kind] = machine.mirror.pattern("run", 0, 0)
+        return machine
+
     def _make_scheduler(self) -> None:
         self._scheduler = Scheduler(
             self.episode, self.audience, self._learner, self.ledger, self._users_are_separate
@@ -159,7 +173,7 @@ class _Machine:
         self.scheduler = scheduler
         self.mirror = Mirror(scheduler, (f"{PACKAGE}.environments.", f"{PACKAGE}.agents."), earlier)
         self.run = self.mirror.method("run", 0, 0)
-        self.version = self.mirror.version
+        self.version, self.write_back = self.mirror.version, self.mirror.write_back
 
     @cached_property
     def step_users(self) -> Callable[[], None]:

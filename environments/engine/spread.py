@@ -1,6 +1,6 @@
 """How a click spreads: breadth first, and to nobody twice."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -21,8 +21,9 @@ class Stage(Protocol):
 class Spread:
     """Runs cascades. `Valuation` gives what they are expected to bring."""
 
-    def __init__(self, episode: Episode) -> None:
+    def __init__(self, episode: Episode, lookout: Any) -> None:
         world = episode.world
+        self.lookout = lookout
         self.links = links_for(world)
         self.wave = _Wave(world) if world.hops > 1 else _OneHop()
         self.active = episode.active
@@ -33,7 +34,10 @@ class Spread:
         source, depth = user, 1
         views = clicks = 0
         while depth:
-            for follower in self.links.reached(source, key):
+            followers = self.links.reached(source, key)
+            self.lookout.before_cascade(followers, ad)
+            for place, follower in enumerate(followers):
+                self.lookout.before_view(followers, place, ad)
                 if self.active[follower] & self.wave.is_new(follower):
                     may_go_on = self.wave.may_go_on(follower, depth)
                     clicked, spreads = stage.show(follower, ad, source, depth, key, may_go_on)

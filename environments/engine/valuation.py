@@ -42,7 +42,7 @@ class Valuation:
         self.passing = rates if passing is None else passing
         self.chances = world.network.once(edge_chances, world.cascade.chance)
         self.row = world.network.once(followed_rows)
-        self.gain = np.ones((int(self.row.max()) + 1, world.ads))
+        self.gain = np.ones((world.network.once(followed_count) + 1, world.ads))
         self.best = np.zeros(world.users)
         self.best_ad = np.zeros(world.users, np.int32)
         self.every_ad = np.arange(world.ads)
@@ -83,6 +83,10 @@ def followed_rows(network: Network) -> np.ndarray:
     """A row from 1 up for each user who has followers. The others share row 0."""
     is_followed = network.follower_counts > 0
     return (is_followed.cumsum() * is_followed).astype(np.uint32)
+
+
+def followed_count(network: Network) -> int:
+    return int(np.count_nonzero(network.follower_counts))
 
 
 @kernel(forceinline=False)

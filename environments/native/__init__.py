@@ -1,6 +1,7 @@
 """Runs plain Python objects as machine code. All low-level Numba lives in this folder."""
 
-from .argmax import LANES, aligned_zeros, top_two
+from .addresses import ANY_COLUMN, aligned_zeros, prefetch
+from .argmax import LANES, top_two
 from .coins import COINS, toss_coins
 from .decorators import apart, compiled, is_compiled, kernel
 from .foreign import Callback, Foreign
@@ -10,15 +11,19 @@ from .many import Many
 from .mirror import Mirror
 from .places import place_of
 from .primitives import fill_row, lowest_bit, whole_number, wide_product
+from .replica import Pattern, Replica
 from .scores import score_row
 
 __all__ = [
+    "ANY_COLUMN",
     "COINS",
     "LANES",
     "Callback",
     "Foreign",
     "Many",
     "Mirror",
+    "Pattern",
+    "Replica",
     "Visible",
     "aligned_zeros",
     "apart",
@@ -31,6 +36,7 @@ __all__ = [
     "lowest_bit",
     "numbas_generators",
     "place_of",
+    "prefetch",
     "score_row",
     "top_two",
     "toss_coins",

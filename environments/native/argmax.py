@@ -1,6 +1,5 @@
 """A vectorised argmax, since Numba does not vectorise one over floats."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -12,15 +11,9 @@ from numba.extending import intrinsic
 from .decorators import kernel
 
 LANES = 8
-_PLACES = ir.VectorType(ir.IntType(32), LANES)
-
-
-def aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
-    """Single-precision zeros that start on a cache line. Rows of whole vectors search fastest."""
-    size = math.prod(shape)
-    spare = np.zeros(size + 16, np.float32)
-    start = -spare.ctypes.data % 64 // 4
-    return spare[start : start + size].reshape(shape)
+_WIDTH = 2 * LANES
+_PLACES = ir.VectorType(ir.IntType(32), _WIDTH)
+_IN_ORDER, _FIRST = _PLACES(list(range(_WIDTH))), _PLACES.element(0)
 
 
 @kernel
@@ -67,65 +60,80 @@ class _Search:
     def __init__(self, builder: Any, rows: list[Any], scale: Any) -> None:
         self.builder = builder
         self.rows = rows
-        self.scores = ir.VectorType(scale.type, LANES)
+        self.scores = ir.VectorType(scale.type, _WIDTH)
         self.scale = self.in_every_lane(scale)
-        self.lowest = self.scores([-np.inf] * LANES)
-        self.lanes = _PLACES(list(range(LANES)))
-        starts = (self.lowest, self.lowest, self.lanes)
-        self.kept = [cgutils.alloca_once_value(builder, start) for start in starts]
+        self.lowest = self.scores([-np.inf] * _WIDTH)
 
     def run(self) -> tuple[Any, Any]:
+        """From the end, so that the ragged part can start the lanes off."""
         builder, length = self.builder, self.rows[0].nitems
-        whole = builder.and_(length, length.type(-LANES))
-        places = cgutils.alloca_once_value(builder, self.lanes)
-        with cgutils.for_range_slice(builder, length.type(0), whole, length.type(LANES)) as (at, _):
-            self.visit(self.scores_at(at), builder.load(places))
-            builder.store(builder.add(builder.load(places), _PLACES([LANES] * LANES)), places)
+        word = length.type
+        whole = builder.and_(builder.sub(length, word(1)), word(-_WIDTH))
+        last, places = self.ragged_end(length, whole)
+        kept = [cgutils.alloca_once_value(builder, start) for start in (last, self.lowest, places)]
+        here = cgutils.alloca_once_value(builder, self.places_from(whole))
+        ends = cgutils.for_range_slice(builder, whole, word(0), word(-_WIDTH), inc=False)
+        with ends as (end, _):
+            builder.store(builder.sub(builder.load(here), _PLACES([_WIDTH] * _WIDTH)), here)
+            at = builder.sub(end, word(_WIDTH))
+            scores = self.scored([self.load(row, at, _WIDTH) for row in self.rows])
+            self.visit(kept, scores, builder.load(here))
             body = builder.block
         self.keep_rolled(body.terminator)
-        with builder.if_then(builder.icmp_signed("<", whole, length)):
-            # The last eight overlap those before, and no score may count twice.
-            at = builder.sub(length, length.type(LANES))
-            start, seen = (
-                self.in_every_lane(builder.trunc(n, _PLACES.element)) for n in (at, whole)
-            )
-            here = builder.add(start, self.lanes)
-            is_new = builder.icmp_signed(">=", here, seen)
-            self.visit(builder.select(is_new, self.scores_at(at), self.lowest), here)
-        return self.winner()
+        return self.winner(*map(builder.load, kept))
 
-    def visit(self, scores: Any, here: Any) -> None:
+    def ragged_end(self, length: Any, whole: Any) -> tuple[Any, Any]:
+        """The scores from `whole` on, and their places, in two halves that may overlap."""
+        builder, word = self.builder, length.type
+        second = builder.sub(length, word(LANES))
+        first = builder.select(builder.icmp_signed("<", whole, second), whole, second)
+        halves = [[self.load(row, at, LANES) for at in (first, second)] for row in self.rows]
+        scores = self.scored([builder.shuffle_vector(*pair, _IN_ORDER) for pair in halves])
+        low, high = self.places_from(first), self.places_from(second)
+        joined = _PLACES([*range(LANES), *range(_WIDTH, _WIDTH + LANES)])
+        places = builder.shuffle_vector(low, high, joined)
+        # No score may count twice.
+        firsts = self.places_from(whole, _PLACES([0] * LANES + [LANES] * LANES))
+        is_new = builder.icmp_signed(">=", places, firsts)
+        return builder.select(is_new, scores, self.lowest), places
+
+    def visit(self, kept: list[Any], scores: Any, here: Any) -> None:
         builder = self.builder
-        top, second, place = map(builder.load, self.kept)
-        better = builder.fcmp_ordered(">", scores, top)
+        top, second, place = map(builder.load, kept)
+        is_as_good = builder.fcmp_ordered(">=", scores, top)
         lesser = builder.select(builder.fcmp_ordered("<", top, scores), top, scores)
-        builder.store(self.greater(scores, top), self.kept[0])
-        builder.store(self.greater(lesser, second), self.kept[1])
-        builder.store(builder.select(better, here, place), self.kept[2])
+        builder.store(self.greater(scores, top), kept[0])
+        builder.store(self.greater(lesser, second), kept[1])
+        builder.store(builder.select(is_as_good, here, place), kept[2])
 
-    def winner(self) -> tuple[Any, Any]:
+    def winner(self, top: Any, second: Any, place: Any) -> tuple[Any, Any]:
         builder = self.builder
-        top, second, place = map(builder.load, self.kept)
         holds_it = builder.fcmp_ordered("==", top, self.greatest(top))
-        lane = builder.cttz(builder.bitcast(holds_it, ir.IntType(LANES)), cgutils.true_bit)
-        is_winner = builder.icmp_signed(
-            "==", self.lanes, self.in_every_lane(builder.zext(lane, _PLACES.element))
-        )
-        runner_up = self.greatest(builder.select(is_winner, second, top))
-        index = builder.zext(builder.extract_element(place, lane), ir.IntType(64))
-        return index, builder.extract_element(runner_up, _PLACES.element(0))
+        # A tie goes to the first of `LANES` columns, and there to the first place.
+        held = builder.select(holds_it, place, _PLACES([-1] * _WIDTH))
+        across = self.swapped(held, LANES)
+        firsts = builder.select(builder.icmp_unsigned("<", held, across), held, across)
+        bits = builder.bitcast(holds_it, ir.IntType(_WIDTH))
+        columns = builder.or_(bits, builder.lshr(bits, bits.type(LANES)))
+        index = builder.extract_element(firsts, builder.cttz(columns, cgutils.true_bit))
+        one_holder = builder.bitcast(builder.and_(bits, builder.neg(bits)), holds_it.type)
+        runner_up = self.greatest(builder.select(one_holder, second, top))
+        return builder.zext(index, ir.IntType(64)), builder.extract_element(runner_up, _FIRST)
 
-    def scores_at(self, at: Any) -> Any:
-        builder = self.builder
-        starts = (builder.gep(row.data, [at]) for row in self.rows)
-        vectors = (builder.bitcast(start, self.scores.as_pointer()) for start in starts)
-        base, *bonus = (builder.load(vector, align=4) for vector in vectors)
+    def load(self, row: Any, at: Any, count: int) -> Any:
+        kind = ir.VectorType(self.scores.element, count).as_pointer()
+        return self.builder.load(
+            self.builder.bitcast(self.builder.gep(row.data, [at]), kind), align=4
+        )
+
+    def scored(self, vectors: list[Any]) -> Any:
+        base, *bonus = vectors
         if not bonus:
             return base
-        name = f"llvm.fma.v{LANES}{self.scores.element.intrinsic_name}"
+        name = f"llvm.fma.v{_WIDTH}{self.scores.element.intrinsic_name}"
         kind = ir.FunctionType(self.scores, [self.scores] * 3)
-        fma = cgutils.get_or_insert_function(builder.module, kind, name)
-        return builder.call(fma, [self.scale, *bonus, base])
+        fma = cgutils.get_or_insert_function(self.builder.module, kind, name)
+        return self.builder.call(fma, [self.scale, *bonus, base])
 
     def greater(self, one: Any, other: Any) -> Any:
         builder = self.builder
@@ -137,14 +145,19 @@ class _Search:
         return builder.bitcast(greater, self.scores)
 
     def greatest(self, scores: Any) -> Any:
-        for distance in (4, 2, 1):
-            partners = _PLACES([lane ^ distance for lane in range(LANES)])
-            scores = self.greater(self.builder.shuffle_vector(scores, scores, partners), scores)
+        for distance in (8, 4, 2, 1):
+            scores = self.greater(self.swapped(scores, distance), scores)
         return scores
 
+    def swapped(self, vector: Any, distance: int) -> Any:
+        partners = _PLACES([lane ^ distance for lane in range(_WIDTH)])
+        return self.builder.shuffle_vector(vector, vector, partners)
+
+    def places_from(self, start: Any, steps: Any = _IN_ORDER) -> Any:
+        return self.builder.add(self.in_every_lane(self.builder.trunc(start, _FIRST.type)), steps)
+
     def in_every_lane(self, value: Any) -> Any:
-        empty = ir.VectorType(value.type, LANES)(None)
-        vector = self.builder.insert_element(empty, value, _PLACES.element(0))
+        vector = self.builder.insert_element(ir.VectorType(value.type, _WIDTH)(None), value, _FIRST)
         return self.builder.shuffle_vector(vector, vector, _PLACES(None))
 
     def keep_rolled(self, back_edge: Any) -> None:

@@ -19,6 +19,7 @@ from .complaints import complaint
 from .lowering import ObjectType, entry_point
 from .places import call_naming_place
 from .reach import Reach
+from .replica import Pattern
 from .rows import Rows
 from .tables import Shape, Table
 
@@ -72,11 +73,19 @@ class Mirror:
     def packed_method(self, name: str, *examples: Any) -> Callable[[tuple[Any, ...]], Any]:
         """`method` with the least overhead, taking one tuple. Keep the mirror alive meanwhile."""
         entry = self._entry(name, examples)
-        if not all(is_ours(shape.cls) for shape in self._shapes):  # Errors must name their line.
+        if not self._is_all_ours():  # Errors must name their line.
             return lambda arguments: self._call(entry, *arguments)
-        # Past Numba's dispatcher, which would work out the types again at each call.
-        (machine_code,) = entry.overloads.values()
-        return functools.partial(machine_code.entry_point, self._root.address)
+        return functools.partial(_machine_code(entry), self._root.address)
+
+    def pattern(self, name: str, *examples: Any) -> Pattern | None:
+        """The way to call `method` on like objects, if these are single and the package's own."""
+        tables = [shape for shape in self._shapes if isinstance(shape, Table)]
+        if self._rows or not self._is_all_ours():
+            return None
+        return Pattern(tables, _machine_code(self._entry(name, examples)))
+
+    def _is_all_ours(self) -> bool:
+        return all(is_ours(shape.cls) for shape in self._shapes)
 
     def _entry(self, name: str, examples: tuple[Any, ...]) -> Any:
         classes = dict.fromkeys(shape.cls for shape in self._shapes)
@@ -120,6 +129,12 @@ class Mirror:
         is_same = sum(map(len, self._now)) == self._size and all(map(operator.is_, now, then))
         is_same = is_same and (self._reach is None or self._reach.is_current())
         return is_same and all(map(Rows.catch_up, self._rows))
+
+
+def _machine_code(entry: Any) -> Callable[..., Any]:
+    """Past Numba's dispatcher, which would work out the types again at each call."""
+    (result,) = entry.overloads.values()
+    return result.entry_point
 
 
 def _compile(owner: ObjectType, name: str, kinds: tuple[Any, ...]) -> Callable[..., Any]:

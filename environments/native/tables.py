@@ -14,6 +14,7 @@ from numba import types
 from ..support.digests import source_digest
 from ..support.fingerprint import fingerprint
 from ..support.origins import is_ours
+from .addresses import data_of
 from .layout import ARRAY, CALLBACK, MANY, NUMBER, OBJECT, RANDOM, attributes, role_of
 from .lowering import GENERATOR, ObjectType
 from .many import ManyType
@@ -109,6 +110,13 @@ class Table(Shape):
         self._words = array("Q", words)
         self.address = self._words.buffer_info()[0]
 
+    @property
+    def size(self) -> int:
+        return len(self._words)
+
+    def word_of(self, name: str) -> int:
+        return next(at for own, _, at in self._layout if own == name)
+
     def fill(self, places: Places) -> None:
         for name, kind, at in self._numbers:
             _format(kind).pack_into(self._words, 8 * at, getattr(self.target, name))
@@ -129,7 +137,7 @@ class Table(Shape):
 def encoded(value: Any, role: str | None) -> tuple[Any, Sequence[int]]:
     """A value's kind and its words. A number or an address is filled in later."""
     if role is ARRAY:
-        return (value.dtype, value.ndim, value.flags.writeable), (_data_of(value), *value.shape)
+        return (value.dtype, value.ndim, value.flags.writeable), (data_of(value), *value.shape)
     if role is NUMBER:
         return _number_class(value), (0,)
     if role is RANDOM:  # The start of NumPy's `bitgen_t`: its state, and its three ways to draw.
@@ -152,11 +160,6 @@ def _is_numpy(kind: Any) -> bool:
 @functools.cache
 def _format(number_class: type) -> struct.Struct:
     return struct.Struct(np.dtype(number_class).char)
-
-
-def _data_of(cells: np.ndarray) -> int:
-    """NumPy's `PyArray_DATA`, which is ten times quicker than `cells.ctypes.data`."""
-    return ctypes.c_size_t.from_address(id(cells) + object.__basicsize__).value
 
 
 def _lasting(description: Any) -> Any:

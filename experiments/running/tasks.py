@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...environments import Setting, Simulation
+from ...environments.engine.lookout import MANY_USERS
 from ...environments.native import is_compiled
 from ...environments.support.copies import fresh
 from ...environments.support.streams import global_randomness
@@ -42,7 +43,7 @@ def code_path(cell: Cell) -> tuple[Any, ...]:
 def compile_for(cells: list[Cell], index: int) -> None:
     """Compile a cell's machine code on a tiny world, so that no two workers do so at once."""
     cell = cells[index]
-    tiny = Setting.of(epochs=1, ads=2, network={"followers": 2}, **_parts(cell.point.setting))
+    tiny = Setting.of(epochs=1, ads=2, **_parts(cell.point.setting))
     # A real episode reports any fault, with its place.
     with contextlib.suppress(Exception, SystemExit), global_randomness(0):
         recipe, agents = fresh((cell.policy, cell.point.agents), 0)
@@ -57,6 +58,7 @@ def _parts(setting: Setting) -> dict[str, Any]:
     """The plainest tables that give the scheduler the same collaborators."""
     cascade, schedule = setting.cascade, setting.schedule
     return {
+        "network": {"followers": MANY_USERS if setting.network.size()[0] >= MANY_USERS else 2},
         "cascade": {"hops": min(cascade.most_hops, 2), "chance": 1 if cascade.chance == 1 else 0.5},
         "schedule": {
             "budget": None if schedule.budget is None else 1,

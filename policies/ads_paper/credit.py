@@ -6,9 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from ...environments import DIRECT, Counts, World
-from ...environments.engine.valuation import followed_rows
-from ...environments.native import compiled
+from ...environments.engine.valuation import followed_count, followed_rows
+from ...environments.native import compiled, prefetch
 from ...environments.support.spec import AnyCase
+from ...environments.world import ANY_AD
 from ..toolkit.estimates import Means, UpperBounds, mean_of
 
 Reward = Annotated[Literal["cascade", "click"], AnyCase]
@@ -25,8 +26,10 @@ class Credit:
     def __init__(self, table: Means | UpperBounds, world: World, reward: Reward) -> None:
         self.table, self.world = table, world
         # Only those who earn cascades have a row above 0.
-        self.row = world.network.once(followed_rows) * (reward == "cascade")
-        self.cascade_clicks = np.zeros((int(self.row.max()) + 1, world.ads), np.int64)
+        rows = world.network.once(followed_rows)
+        self.row = rows if reward == "cascade" else np.zeros_like(rows)
+        earners = world.network.once(followed_count) * (reward == "cascade")
+        self.cascade_clicks = np.zeros((earners + 1, world.ads), np.int64)
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         row = self.row[user]
@@ -34,6 +37,12 @@ class Credit:
             self.table.add(user, ad, reward if row else int(clicked))
         if reward > 1:
             self.cascade_clicks[row, ad] += reward - 1
+
+    def prefetch(self, user: int, ad: int, how: int) -> None:
+        if how == DIRECT or not self.row[user]:
+            self.table.prefetch(user, ad)
+        if how == DIRECT and ad != ANY_AD:
+            prefetch(self.cascade_clicks, self.row[user], ad)
 
     def add_counts(self, counts: Counts) -> None:
         """Counts hold no cascades, so a click is credited with the followers' mean rates."""

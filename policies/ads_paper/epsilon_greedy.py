@@ -8,10 +8,11 @@ from pydantic import Field
 from scipy import sparse
 
 from ...environments import History, Network, World
+from ...environments.native import prefetch
 from ..policy import Policy, Positive, built_in
 from ..toolkit.covering import Cover, solve_cover
-from ..toolkit.estimates import Means
-from ..toolkit.selection import best_ad, random_below
+from ..toolkit.estimates import RankedMeans
+from ..toolkit.selection import random_below
 from .credit import Credit, Reward
 
 Gap = Annotated[float, Field(ge=1e-12, le=1)]
@@ -38,7 +39,7 @@ class EpsilonGreedyLP(Policy):
         self.ads = world.ads
         self.cover = world.network.once(exploration_cover, self.influencer_cost)
         self.z = self.cover.z
-        self.means = Means(world.users, world.ads)
+        self.means = RankedMeans(world.users, world.ads)
         self.credit = Credit(self.means, world, self.reward)
         self.epsilon = 1.0
 
@@ -48,10 +49,17 @@ class EpsilonGreedyLP(Policy):
     def choose(self, user: int, epoch: int) -> int:
         if self.z[user] > 0 and self.rng.random() < self.z[user] * self.epsilon:
             return random_below(self.ads, self.rng)
-        return best_ad(self.means.mean[user], self.rng)
+        return self.means.best(user, self.rng)
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.credit.observe(user, ad, clicked, how, reward)
+
+    def prefetch(self, user: int, ad: int, how: int) -> None:
+        self.credit.prefetch(user, ad, how)
+        prefetch(self.z, user, 0)
+
+    def likely_ad(self, user: int) -> int:
+        return self.means.leader[user]
 
     def recall(self, history: History) -> None:
         self.credit.add_counts(history.pairs)

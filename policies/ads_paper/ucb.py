@@ -42,6 +42,12 @@ class UCBUserWise(Policy):
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.credit.observe(user, ad, clicked, how, reward)
 
+    def prefetch(self, user: int, ad: int, how: int) -> None:
+        self.credit.prefetch(user, ad, how)
+
+    def likely_ad(self, user: int) -> int:
+        return self.bounds.best(user, self.scale)
+
     def recall(self, history: History) -> None:
         self.credit.add_counts(history.pairs)
 

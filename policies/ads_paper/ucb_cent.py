@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ...environments import DIRECT, History, World
-from ...environments.native import kernel
+from ...environments.native import compiled, kernel, prefetch
 from ..policy import Policy, built_in
 from ..toolkit.estimates import Leaders, UpperBounds, mean_of
 from ..toolkit.selection import best_ad
@@ -28,13 +28,16 @@ class UCBCentGreedyInf(Policy):
         pools = len(world.influencers) + 1
         self.bounds = UpperBounds(pools, rng.permutation(world.ads))
         self.plays = np.ones(pools)  # The paper's t_tot: 1 + the members' direct impressions.
+        self.scales = _Scales(pools)
         self.scores = np.zeros(world.ads)
         self.leaders = Leaders(self.bounds)
 
     def choose(self, user: int, epoch: int) -> int:
-        pool = self.home[user]
-        scale = math.sqrt(math.log(self.plays[pool]))
-        if not self.world.is_influencer[user]:
+        pool, follows = self.home[user], not self.world.is_influencer[user]
+        if follows and self.leaders.stands(pool, self.scales.at_most(pool, self.plays[pool])):
+            return self.leaders.last_best(pool)
+        scale = self.scales.exact(pool, self.plays[pool])
+        if follows:
             return self.leaders.best(pool, scale)
         mean, width = self.bounds.mean[pool], self.bounds.width[pool]
         if self.explores:
@@ -50,6 +53,14 @@ class UCBCentGreedyInf(Policy):
             self.leaders.add(pool, ad, int(clicked))
             if how == DIRECT:
                 self.plays[pool] += 1.0
+
+    def prefetch(self, user: int, ad: int, how: int) -> None:
+        prefetch(self.offsets, user, 0)
+        if how == DIRECT:
+            prefetch(self.home, user, 0)
+
+    def likely_ad(self, user: int) -> int:
+        return self.leaders.last_best(self.home[user])
 
     def recall(self, history: History) -> None:
         pooled = pooled_counts(self.world, history.pairs)
@@ -68,6 +79,24 @@ class UCBCentUCBInf(UCBCentGreedyInf):
     """
 
     influencers_explore = True
+
+
+@compiled
+class _Scales:
+    """`sqrt(ln(plays))` by pool. It is concave, so its last tangent is a bound that is quick."""
+
+    def __init__(self, pools: int) -> None:
+        self.start, self.slope = np.zeros(pools), np.ones(pools)
+
+    def exact(self, pool: int, plays: float) -> float:
+        scale = math.sqrt(math.log(plays))
+        if scale:
+            self.slope[pool] = slope = 0.5 / (scale * plays)
+            self.start[pool] = scale - slope * plays
+        return scale
+
+    def at_most(self, pool: int, plays: float) -> float:
+        return self.start[pool] + self.slope[pool] * plays
 
 
 @kernel

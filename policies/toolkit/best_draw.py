@@ -12,8 +12,9 @@ import math
 import numpy as np
 
 from ...environments import Counts
-from ...environments.native import compiled, kernel
+from ...environments.native import compiled, kernel, prefetch
 from ...environments.randomness import subkey, uniform
+from ...environments.world import ANY_AD
 from .beta import Prior, add_counts, draw_log_odds, log_drop, log_peak, prior_table, stirling_peak
 
 START, RATE = 0, 1
@@ -51,6 +52,14 @@ class BetaSampler:
         self.envelopes[row, ad, START] = STALE
         if self.posteriors[row, ad, 0] > self.posteriors[row, self.most_clicked[row], 0]:
             self.most_clicked[row] = ad
+
+    def prefetch(self, row: int, ad: int) -> None:
+        prefetch(self.posteriors, row, ad)
+        prefetch(self.envelopes, row, ad)
+        prefetch(self.most_clicked, row, 0)
+        if ad == ANY_AD:
+            prefetch(self.keys, row, 0)
+            prefetch(self.turns, row, 0)
 
     def move_prior(self, a: float, b: float) -> None:
         """Add to the prior of every posterior."""

@@ -3,7 +3,9 @@
 import numpy as np
 
 from ...environments import Counts
-from ...environments.native import LANES, aligned_zeros, compiled, top_two
+from ...environments.native import LANES, aligned_zeros, compiled, prefetch, top_two
+from ...environments.world import ANY_AD
+from .selection import best_and_rival
 
 
 def mean_of(counts: np.ndarray, totals: np.ndarray) -> np.ndarray:
@@ -37,6 +39,11 @@ class Means:
         self.sums[rows, 2 * ads + 1] += totals
         self.mean[rows, ads] = self.sums[rows, 2 * ads + 1] / self.sums[rows, 2 * ads]
 
+    def prefetch(self, row: int, ad: int) -> None:
+        prefetch(self.mean, row, ad)
+        if ad != ANY_AD:
+            prefetch(self.sums, row, 2 * ad)
+
     def count(self, row: int, ad: int) -> int:
         return self.sums[row, 2 * ad]
 
@@ -46,6 +53,33 @@ class Means:
     def by_ad(self) -> tuple[np.ndarray, np.ndarray]:
         """All counts and totals, rows by ads."""
         return self.sums[:, 0::2], self.sums[:, 1::2]
+
+
+@compiled
+class RankedMeans(Means):
+    """Each row remembers its winner and a ceiling over the others, which spares most searches."""
+
+    def __init__(self, rows: int, ads: int) -> None:
+        super().__init__(rows, ads)
+        self.leader = np.zeros(rows, np.uint32)
+        self.ceiling = np.full(rows, np.inf, np.float32)
+
+    def add(self, row: int, ad: int, reward: int) -> np.float32:
+        count = Means.add(self, row, ad, reward)
+        rival = np.float32(0) if ad == self.leader[row] else self.mean[row, ad]
+        self.ceiling[row] = max(self.ceiling[row], rival)
+        return count
+
+    def best(self, row: int, rng: np.random.Generator) -> int:
+        """As `best_ad` of the row's means."""
+        if not self.mean[row, self.leader[row]] > self.ceiling[row]:
+            self.leader[row], self.ceiling[row] = best_and_rival(self.mean[row], rng)
+        return self.leader[row]
+
+    def prefetch(self, row: int, ad: int) -> None:
+        Means.prefetch(self, row, ad)
+        prefetch(self.leader, row, 0)
+        prefetch(self.ceiling, row, 0)
 
 
 @compiled
@@ -61,7 +95,9 @@ class UpperBounds:
         ads = len(order)
         self.ad_in = order.astype(np.uint32)
         self.slot_of = np.argsort(self.ad_in).astype(np.uint32)
-        self.slots = np.uint32(ads if ads < LANES else ads + -ads % LANES)
+        # Rows are whole vectors or, where that wastes little, whole lines of memory.
+        unit = 1 if ads < LANES else LANES if ads < 8 * LANES else 2 * LANES
+        self.slots = np.uint32(ads + -ads % unit)
         self.mean, self.width = aligned_zeros((2, rows, int(self.slots)))
         self.mean[:, :ads], self.mean[:, ads:] = np.inf, -np.inf
         self.sums: np.ndarray = np.zeros(2 * self.mean.size, kind)  # Count, total, count, ...
@@ -83,6 +119,13 @@ class UpperBounds:
         self.sums[2 * cells + 1] += counts.clicks
         self.mean.flat[cells] = self.sums[2 * cells + 1] / self.sums[2 * cells]
         self.width.flat[cells] = self.sums[2 * cells] ** -0.5
+
+    def prefetch(self, row: int, ad: int) -> None:
+        slot = ANY_AD if ad == ANY_AD else self.slot_of[ad]
+        prefetch(self.mean, row, slot)
+        prefetch(self.width, row, slot)
+        if ad != ANY_AD:
+            prefetch(self.sums, 2 * (row * np.int64(self.slots) + slot), 0)
 
     def count(self, row: int, slot: int) -> int:
         return self.sums[2 * (row * np.int64(self.slots) + slot)]
@@ -122,12 +165,17 @@ class Leaders:
             scale = self.searched_at[row]
             self.ceiling[row] = max(self.ceiling[row], self.bounds.bound(row, slot, scale) - scale)
 
-    def best(self, row: int, scale: float) -> int:
+    def stands(self, row: int, scale: float) -> bool:
+        """Whether the last winner is sure to win again, at this scale or any less."""
         # The margin is more than rounding to single precision can undo.
-        if (
-            not self.bounds.bound(row, self.leader[row], scale)
-            > (self.ceiling[row] + scale) * 1.000001
-        ):
+        ceiling = (self.ceiling[row] + scale) * 1.000001
+        return self.bounds.bound(row, self.leader[row], scale) > ceiling
+
+    def best(self, row: int, scale: float) -> int:
+        if not self.stands(row, scale):
             self.leader[row], second = top_two(self.bounds.mean[row], self.bounds.width[row], scale)
             self.ceiling[row], self.searched_at[row] = np.float64(second) - scale, scale
+        return self.last_best(row)
+
+    def last_best(self, row: int) -> int:
         return self.bounds.ad_in[self.leader[row]]

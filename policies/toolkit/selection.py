@@ -20,10 +20,13 @@ def best_ad(scores: np.ndarray | Sequence[float], rng: np.random.Generator) -> i
     row = score_row(scores)
     if len(row) == 0:
         raise ValueError("there are no scores to choose from")
+    return best_and_rival(row, rng)[0]
+
+
+def best_and_rival(row: np.ndarray, rng: np.random.Generator) -> tuple[int, float]:
+    """`best_ad` of contiguous floats, and the greatest other score."""
     best, second = top_two(row, None, 0.0)
-    if second == row[best]:
-        return any_equal(row, best, rng.random())
-    return best
+    return any_equal(row, best, rng.random()) if second == row[best] else best, second
 
 
 def random_below(count: int, rng: np.random.Generator) -> int:

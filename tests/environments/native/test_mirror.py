@@ -24,6 +24,8 @@ def test_the_argmax_is_exact_to_the_last_bit(size, seed, precision):
     for values, bonus in ((scores, None), (-scores, None), (scores, np.zeros_like(scores))):
         best, second = top_two(values, bonus, 1.0)
         assert [second, values[best]] == sorted([-np.inf, *values])[-2:]
+        if size % 8 == 0:  # Seeded results depend on the order of ties.
+            assert best == min(np.flatnonzero(values == values[best]), key=lambda at: at % 8)
 
 
 @compiled

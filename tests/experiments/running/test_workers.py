@@ -135,6 +135,7 @@ def test_a_dask_cluster_with_no_shared_disk_that_loses_a_worker(
     [
         {"cascade": {"hops": "all", "chance": "shared"}},
         {"schedule": {"budget": 3, "learn_every": 4}},
+        {"network": {"followers": 20_000}, "ads": 3},
     ],
 )
 def test_the_code_that_is_compiled_ahead_is_the_code_that_episodes_run(tables, monkeypatch):

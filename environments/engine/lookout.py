@@ -1,0 +1,127 @@
+"""In a large world, asks memory early for what the next impressions will need.
+
+No result depends on any of this. A policy of the package's may join in with two methods.
+`prefetch(user, ad, how)` names the cells that observing the ad touches or, for `ANY_AD`, those
+that a choice reads. `likely_ad(user)` guesses the next choice, and changes nothing.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..episode import Episode
+from ..native import compiled, prefetch
+from ..randomness import uniform
+from ..support.origins import is_ours
+from ..world import ANY_AD, CASCADE, DIRECT
+from .audience import Audience, RateAudience
+from .ledger import Ledger
+
+# With fewer users, the tables mostly stay in the processor's caches.
+MANY_USERS = 15_000
+# Memory answers within this many turns, or this many views of a cascade.
+TURNS, VIEWS = 3, 24
+_KEPT = 16
+
+
+def lookout_for(episode: Episode, audience: Audience, policy: Any, ledger: Ledger) -> Any:
+    if episode.world.users < MANY_USERS or not isinstance(audience, RateAudience):
+        return _Idle()
+    return _Lookout(episode, audience, policy, ledger)
+
+
+@compiled
+class _Lookout:
+    """Rehearses each turn in four steps. Each reads only what the step before it asked for."""
+
+    def __init__(
+        self, episode: Episode, audience: RateAudience, policy: Any, ledger: Ledger
+    ) -> None:
+        world = episode.world
+        self.offsets, self.followers, self.active = world.offsets, world.followers, episode.active
+        self.audience, self.ledger = audience, ledger
+        self.policy, self.guesser = (
+            policy if is_ours(type(policy)) and hasattr(policy, method) else _Idle()
+            for method in ("prefetch", "likely_ad")
+        )
+        self.reaches_all = world.cascade.chance == 1
+        self.ads = np.full(_KEPT, ANY_AD)  # The guesses, by turn modulo their number.
+        self.foreseen = ANY_AD
+
+    def before_turn(self, users: np.ndarray, turn: int, end: int, key: int) -> None:
+        self.foreseen = self.ads[turn % _KEPT]
+        if turn + 4 * TURNS < end:
+            self.ask_for_user(users[turn + 4 * TURNS])
+            self.ask_for_ad(users[turn + 3 * TURNS], (turn + 3 * TURNS) % _KEPT)
+            self.ask_for_followers(users[turn + 2 * TURNS], (turn + 2 * TURNS) % _KEPT, key)
+            self.ask_for_learning(users[turn + TURNS], (turn + TURNS) % _KEPT)
+
+    def before_cascade(self, followers: np.ndarray, ad: int) -> None:
+        """Catch up, if these views were not foreseen."""
+        if ad != self.foreseen:
+            for follower in followers[: 2 * VIEWS]:
+                self.ask_for_view(follower, ad)
+            for follower in followers[:VIEWS]:
+                self.policy.prefetch(follower, ad, CASCADE)
+        self.foreseen = ANY_AD
+
+    def before_view(self, followers: np.ndarray, place: int, ad: int) -> None:
+        if place + 2 * VIEWS < len(followers):
+            self.ask_for_view(followers[place + 2 * VIEWS], ad)
+        if place + VIEWS < len(followers):
+            self.policy.prefetch(followers[place + VIEWS], ad, CASCADE)
+
+    def ask_for_user(self, user: int) -> None:
+        prefetch(self.offsets, user, 0)
+        prefetch(self.audience.row, user, 0)
+        prefetch(self.audience.best, user, 0)
+        self.ledger.prefetch_impression(user)
+        self.policy.prefetch(user, ANY_AD, DIRECT)
+
+    def ask_for_ad(self, user: int, turn: int) -> None:
+        self.ads[turn] = ad = self.guesser.likely_ad(user)
+        prefetch(self.audience.rates, user, ad)
+        prefetch(self.audience.gain, self.audience.row[user], ad)
+        prefetch(self.followers, self.offsets[user], 0)
+        if ad != ANY_AD:
+            self.policy.prefetch(user, ad, DIRECT)
+
+    def ask_for_followers(self, user: int, turn: int, key: int) -> None:
+        ad = self.ads[turn]
+        if ad != ANY_AD and self.reaches_all and uniform(key, user) < self.audience.rate(user, ad):
+            for edge in self.first_edges(user, 2 * VIEWS):
+                self.ask_for_view(self.followers[edge], ad)
+        else:
+            self.ads[turn] = ANY_AD
+
+    def ask_for_learning(self, user: int, turn: int) -> None:
+        if self.ads[turn] != ANY_AD:
+            for edge in self.first_edges(user, VIEWS):
+                self.policy.prefetch(self.followers[edge], self.ads[turn], CASCADE)
+
+    def ask_for_view(self, follower: int, ad: int) -> None:
+        prefetch(self.active, follower, 0)
+        prefetch(self.audience.row, follower, 0)  # Policies share it.
+        prefetch(self.audience.rates, follower, ad)
+        self.ledger.prefetch_view(follower)
+
+    def first_edges(self, user: int, most: int) -> range:
+        return range(self.offsets[user], min(self.offsets[user] + most, self.offsets[user + 1]))
+
+
+@compiled
+class _Idle:
+    def before_turn(self, users: np.ndarray, turn: int, end: int, key: int) -> None:
+        pass
+
+    def before_cascade(self, followers: np.ndarray, ad: int) -> None:
+        pass
+
+    def before_view(self, followers: np.ndarray, place: int, ad: int) -> None:
+        pass
+
+    def prefetch(self, user: int, ad: int, how: int) -> None:
+        pass
+
+    def likely_ad(self, user: int) -> int:
+        return ANY_AD
