@@ -196,6 +196,8 @@ class Draw(random.Random):
             if callable(getattr(kind, "priority", None)) == self.shape.bids
         ]
         policies = [witness, {"name": in_python(self.choice(alike)), "label": "rival"}]
+        if not any(self.shape):  # Other tests compile it for this shape too. It takes short cuts.
+            policies.append("ucb-uw")
         policies = ["ucb-uw"] if self.shape.compiled else policies
         tables = {"episodes": self.one(1, 2), "policies": policies} | self.agents()
         first = "ucb-uw" if self.shape.compiled else witness.__name__

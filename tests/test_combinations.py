@@ -84,7 +84,8 @@ def run_model(draw, model):
     """In one go, or in pieces and through a copy."""
     if draw.often():
         model.run_steps(draw.randrange(4))
-        model.step()
+        if model.running:
+            model.step()
         model = copy.deepcopy(model)
     model.run_model()
     return model

@@ -166,9 +166,9 @@ def test_the_dashboard_steps_and_resets(page, scenario):
         steps_as_the_model_does("random", "$x$ [red]", seed=7)
 
 
-def test_no_buttons_during_a_slow_epoch_change_the_numbers(page, tmp_path):
+def test_in_a_slow_epoch_no_buttons_change_the_numbers_and_ctrl_c_ends_the_server(page, tmp_path):
     scenario = scenario_of(tmp_path, SLOW.format(folder=str(tmp_path)))
-    with serving(scenario) as (_, address):
+    with serving(scenario) as (server, address):
         page.goto(address)
         press(page, "Play")
         wait_for_file(page, tmp_path / "began")
@@ -180,6 +180,13 @@ def test_no_buttons_during_a_slow_epoch_change_the_numbers(page, tmp_path):
         expect(page.get_by_role("button", name="Step")).to_be_disabled()
         regret = run(scenario, workers=1).summary.full_regret[0]
         expect(fact(page, "Full regret")).to_have_text(f"{regret:,.0f}")
+
+        for name in ("go", "began"):
+            (tmp_path / name).unlink()
+        press(page, "Reset", "Play")
+        wait_for_file(page, tmp_path / "began")
+        server.send_signal(signal.SIGINT)
+        assert server.wait(PATIENCE / 1000) == 0
 
 
 def test_a_policy_that_raises_is_named_and_can_be_mended(page, tmp_path):
@@ -195,12 +202,3 @@ def test_a_policy_that_raises_is_named_and_can_be_mended(page, tmp_path):
         press(page, "Reset", "Play")
         expect(fact(page, "Epoch")).to_have_text("6 of 6")
         expect(page.locator(".news")).to_have_text("")
-
-
-def test_ctrl_c_ends_the_server_in_the_midst_of_play(page, tmp_path):
-    with serving(scenario_of(tmp_path, SLOW.format(folder=str(tmp_path)))) as (server, address):
-        page.goto(address)
-        press(page, "Play")
-        wait_for_file(page, tmp_path / "began")
-        server.send_signal(signal.SIGINT)
-        assert server.wait(PATIENCE / 1000) == 0

@@ -65,7 +65,7 @@ def test_a_failed_cell_sets_the_exit_status(tmp_path):
     (tmp_path / "s.toml").write_text('episodes = 1\npolicies = ["bad.py:Bad", "random"]')
     with pytest.warns(UserWarning, match="Bad failed in episode 0"):
         result = CliRunner().invoke(
-            app, ["run", str(tmp_path / "s.toml"), "--out", str(tmp_path / "o")]
+            app, ["run", str(tmp_path / "s.toml"), "--out", str(tmp_path / "o"), "--workers=1"]
         )
     assert result.exit_code == 1
     assert "returned ad -1" in result.stdout

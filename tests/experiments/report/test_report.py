@@ -5,6 +5,7 @@ import re
 import shlex
 from collections import defaultdict
 from pathlib import Path
+from unittest import mock
 
 import networkx as nx
 import pandas as pd
@@ -49,7 +50,9 @@ def words(results, section=None):
 
 
 def figures(results):
-    return {name[8:-4] for name, _ in report_files(results) if name.endswith(".pdf")}
+    """Their names. They are laid out, and other tests save them, which takes the longest."""
+    with mock.patch("matplotlib.figure.Figure.savefig"):
+        return {name[8:-4] for name, _ in report_files(results) if name.endswith(".pdf")}
 
 
 def test_it_opens_with_the_winner_the_margin_and_the_paired_test():
@@ -159,7 +162,8 @@ def test_measures_of_the_users_own_are_judged_tabled_and_drawn():
 
 
 def test_it_shows_how_far_cascades_travel_and_what_was_spent():
-    world = {"network": {"kind": "scale-free", "users": 30}, "schedule": {"budget": 5}}
+    world = {"network": {"kind": "scale-free", "users": 30}}
+    world["schedule"] = {"budget": 5, "learn_every": 1}
     results = study(**world, cascade={"chance": 0.5}, sweep={"cascade.hops": [1, "all"]})
     deep = results.summary.iloc[2]
     depths = results.depths.query("policy == 'random'")
