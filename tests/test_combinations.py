@@ -4,6 +4,7 @@ For a wider search, `pytest tests/test_combinations.py --draws 100:200`.
 """
 
 import copy
+import pickle
 import re
 from collections import Counter, defaultdict
 
@@ -20,6 +21,8 @@ from adcascade.environments.support.spec import Spec
 from adcascade.experiments import Scenario, run
 from adcascade.experiments.definition.published import Published, published_rows
 from adcascade.experiments.definition.scenario import KEYS
+from adcascade.experiments.running.episodes import run_episode
+from adcascade.experiments.running.workers import parcel_of
 
 # Any two of the five choices meet in all four ways, in a fifth of the compilations of all shapes.
 SHAPES = [
@@ -131,6 +134,9 @@ def test_a_study_a_model_and_the_reference_agree(shape, seed, tmp_path, monkeypa
             found |= model.measure() | model.policy.measures()
             assert found == {name: row[name] for name in found}
     assert next(rows, None) is None
+    (as_a_worker_gets_it,) = pickle.loads(parcel_of(scenario.cells[:1]))
+    first = results.episodes.iloc[0]
+    assert run_episode(as_a_worker_gets_it, 0).totals == first[list(MEASURES)].tolist()
 
 
 def specs_in(value):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import assert_same, study
+from support import study
 from typer.testing import CliRunner
 
 from adcascade.agents import AdNetworkModel
@@ -53,7 +53,7 @@ def test_more_episodes_do_not_make_a_thin_log_certain(folder):
     np.testing.assert_allclose(one_world.summary.clicks_ci95, 1.97 * errors, rtol=0.01)
 
 
-def test_a_clear_log_gives_the_true_lift_on_any_number_of_workers():
+def test_a_clear_log_gives_the_true_lift():
     log = pd.DataFrame({"ad": ["a", "b"], "impressions": 10**6, "clicks": [100_000, 300_000]})
     tables = WORLD | {"policies": ["random", "pooled-ts", "greedy"], "epochs": 500, "episodes": 8}
     clicks, network = {"kind": "log", "table": log}, {"followers": 20}
@@ -65,7 +65,6 @@ def test_a_clear_log_gives_the_true_lift_on_any_number_of_workers():
     assert summary.lift["pooled-ts"] == pytest.approx(0.5, abs=0.04)
     assert summary.status["greedy"] == "not applicable"
     assert results.comparisons.query("measure == 'clicks'").significant.all()
-    assert_same(results, run(scenario, workers=2))
 
 
 def test_the_mesa_model_takes_a_log_and_refuses_a_history_that_its_policy_cannot_use(folder):

@@ -155,13 +155,13 @@ def test_no_name_takes_anothers_column():
     assert row[[*names, "clash_worst_user", "ads"]].tolist() == [1, 2, 3, 4, 5, 6, 2]
 
 
-def test_measures_resume_and_travel_to_workers(tmp_path, computed):
+def test_measures_resume(tmp_path, computed):
     keys = {"epochs": 20, "ads": 3, "policies": BOTH, "measures": [worst_user, sums]}
     study(tmp_path, **keys, episodes=3)
     computed.clear()
     resumed = study(tmp_path, **keys, episodes=5)
     assert len(computed) == 4
-    assert_same(resumed, run(Scenario(**keys, episodes=5), workers=2))
+    assert_same(resumed, study(**keys, episodes=5))
 
 
 def test_a_measure_has_parameters_that_can_be_swept():
@@ -192,7 +192,7 @@ def test_the_mesa_model_collects_them():
     model = AdNetworkModel.from_scenario(scenario)
     model.run_model()
     frame = model.datacollector.get_model_vars_dataframe()
-    assert frame.worst_user[1:].tolist() == run(scenario).curves.worst_user.tolist()
+    assert frame.worst_user[1:].tolist() == run(scenario, workers=1).curves.worst_user.tolist()
     assert frame.c[1:].tolist() == frame.clicks[1:].tolist()
 
 

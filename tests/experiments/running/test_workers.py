@@ -8,6 +8,7 @@ import time
 
 import psutil
 import pytest
+from behaviours import Witness, by_user
 from support import COMMAND, assert_same
 
 from adcascade.environments import Simulation
@@ -145,3 +146,12 @@ def test_the_code_that_is_compiled_ahead_is_the_code_that_episodes_run(tables, m
     Simulation(cell.point.setting.episode(), cell.policy.make()).prepare()
     ahead, real = (Mirror(scheduler)._root.description({}) for scheduler in compiled)
     assert ahead == real
+
+
+def test_logs_features_and_measures_travel(tmp_path):
+    (tmp_path / "log.csv").write_text("user,ad,impressions,clicks\n1,hats,9,2\n2,shoes,9,5\n")
+    (tmp_path / "ads.csv").write_text("ad,price\nhats,3\nshoes,5\n")
+    tables = {"clicks": {"kind": "log", "path": "log.csv"}, "history": "log.csv"}
+    tables |= {"features": {"ads": "ads.csv"}, "measures": [{"name": by_user, "weight": 3}]}
+    scenario = Scenario(tmp_path, epochs=9, episodes=4, policies=[Witness], **tables)
+    assert_same(run(scenario, workers=1), run(scenario, workers=2))
