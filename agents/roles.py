@@ -82,8 +82,11 @@ class Cast(NamedTuple):
                 raise InputError(f"{kind.__name__}.__init__ must call super().__init__(model)")
         for user in {type(user): user for user in users}.values():
             for name in HOOKS:
-                if callable(vars(user).get(name)):
-                    raise InputError(f"{type(user).__name__}.{name} must be a method of the class")
+                if name in vars(user):
+                    raise InputError(
+                        f"{type(user).__name__}.__init__ hides the method {name}; "
+                        "keep your own value under another name"
+                    )
 
 
 def overrides(user_class: type[User], *hooks: str) -> bool:

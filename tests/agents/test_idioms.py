@@ -55,6 +55,19 @@ def test_what_cannot_take_effect_raises(idiom, way):
     assert len(model.agents) == 3
 
 
+def test_a_value_cannot_hide_a_hook_of_the_users_own():
+    class Confused(User):
+        def __init__(self, model):
+            super().__init__(model)
+            self.shares = 0.3
+
+        def shares(self, ad):
+            return 0.5
+
+    with pytest.raises(InputError, match="hides the method shares"):
+        AdNetworkModel(user_class=Confused, **SMALL)
+
+
 def test_the_grids_graph_takes_other_attributes_and_is_copied_freely():
     graph = AdNetworkModel(graph=nx.karate_club_graph()).grid.G
     nx.set_edge_attributes(graph, "red", "colour")
