@@ -28,12 +28,18 @@ class BudgetedLineup:
     """Of those whom `lineup` makes available, takes users by falling priority over cost."""
 
     def __init__(
-        self, episode: Episode, lineup: Lineup, audience: Audience, policy: Any, ledger: Ledger
+        self,
+        episode: Episode,
+        lineup: Lineup,
+        audience: Audience,
+        policy: Any,
+        ledger: Ledger,
+        lookout: Any,
     ) -> None:
         world = episode.world
         self.lineup, self.audience, self.ledger = lineup, audience, ledger
         lineup.order_matters = True  # Dropping users loses the order in memory.
-        self.users = lineup.users
+        self.users, self.lookout = lineup.users, lookout
         self.bidder = policy if is_bidding(policy, world) else _Indifferent()
         self.key = episode.keys.budget
         self.budget, self.costs = world.budget, world.costs
@@ -71,7 +77,8 @@ class BudgetedLineup:
         """Mark whom the policy gets. Returns their cost, and the worth of their best ads."""
         key = subkey(self.key, epoch)
         self.ranking.clear()
-        for user in self.users[:end]:
+        for turn, user in enumerate(self.users[:end]):
+            self.lookout.before_bid(turn, end)
             cost = self.costs[user]
             if cost > 0:
                 priority = self.bidder.priority(user, epoch)

@@ -15,7 +15,9 @@ from ..randomness import uniform
 from ..support.origins import is_ours
 from ..world import ANY_AD, CASCADE, DIRECT
 from .audience import Audience, RateAudience
+from .late import Late
 from .ledger import Ledger
+from .lineup import Lineup
 
 # With fewer users, the tables mostly stay in the processor's caches.
 MANY_USERS = 15_000
@@ -24,10 +26,13 @@ TURNS, VIEWS = 3, 24
 _KEPT = 16
 
 
-def lookout_for(episode: Episode, audience: Audience, policy: Any, ledger: Ledger) -> Any:
+def lookout_for(
+    episode: Episode, lineup: Lineup, audience: Audience, policy: Any, ledger: Ledger
+) -> Any:
     if episode.world.users < MANY_USERS or not isinstance(audience, RateAudience):
         return _Idle()
-    return _Lookout(episode, audience, policy, ledger)
+    chooser = policy.policy if isinstance(policy, Late) else policy
+    return _Lookout(episode, lineup, audience, chooser, ledger)
 
 
 @compiled
@@ -35,11 +40,11 @@ class _Lookout:
     """Rehearses each turn in four steps. Each reads only what the step before it asked for."""
 
     def __init__(
-        self, episode: Episode, audience: RateAudience, policy: Any, ledger: Ledger
+        self, episode: Episode, lineup: Lineup, audience: RateAudience, policy: Any, ledger: Ledger
     ) -> None:
         world = episode.world
         self.offsets, self.followers, self.active = world.offsets, world.followers, episode.active
-        self.audience, self.ledger = audience, ledger
+        self.lineup, self.audience, self.ledger = lineup, audience, ledger
         self.policy, self.guesser = (
             policy if is_ours(type(policy)) and hasattr(policy, method) else _Idle()
             for method in ("prefetch", "likely_ad")
@@ -48,13 +53,18 @@ class _Lookout:
         self.ads = np.full(_KEPT, ANY_AD)  # The guesses, by turn modulo their number.
         self.foreseen = ANY_AD
 
-    def before_turn(self, users: np.ndarray, turn: int, end: int, key: int) -> None:
-        self.foreseen = self.ads[turn % _KEPT]
-        if turn + 4 * TURNS < end:
+    def before_turn(self, turn: int, end: int, key: int) -> None:
+        users, self.foreseen = self.lineup.users, self.ads[turn % _KEPT]
+        # The processor foresees the order in memory by itself.
+        if self.lineup.order_matters and turn + 4 * TURNS < end:
             self.ask_for_user(users[turn + 4 * TURNS])
             self.ask_for_ad(users[turn + 3 * TURNS], (turn + 3 * TURNS) % _KEPT)
             self.ask_for_followers(users[turn + 2 * TURNS], (turn + 2 * TURNS) % _KEPT, key)
             self.ask_for_learning(users[turn + TURNS], (turn + TURNS) % _KEPT)
+
+    def before_bid(self, turn: int, end: int) -> None:
+        if turn + VIEWS < end:
+            self.policy.prefetch(self.lineup.users[turn + VIEWS], ANY_AD, DIRECT)
 
     def before_cascade(self, followers: np.ndarray, ad: int) -> None:
         """Catch up, if these views were not foreseen."""
@@ -111,7 +121,10 @@ class _Lookout:
 
 @compiled
 class _Idle:
-    def before_turn(self, users: np.ndarray, turn: int, end: int, key: int) -> None:
+    def before_turn(self, turn: int, end: int, key: int) -> None:
+        pass
+
+    def before_bid(self, turn: int, end: int) -> None:
         pass
 
     def before_cascade(self, followers: np.ndarray, ad: int) -> None:

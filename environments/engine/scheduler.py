@@ -51,11 +51,12 @@ class Scheduler:
         self.audience = audience
         self.policy = policy
         self.ledger = ledger
-        self.lookout = lookout_for(episode, audience, policy, ledger)
+        lineup = Lineup(episode, users_are_separate)
+        self.lookout = lookout_for(episode, lineup, audience, policy, ledger)
         self.spread = Spread(episode, self.lookout)
-        self.lineup: Lineup | BudgetedLineup = Lineup(episode, users_are_separate)
+        self.lineup: Lineup | BudgetedLineup = lineup
         if world.schedule.budget is not None:
-            self.lineup = BudgetedLineup(episode, self.lineup, audience, policy, self.ledger)
+            self.lineup = BudgetedLineup(episode, lineup, audience, policy, ledger, self.lookout)
         self.users = self.lineup.users
         self.choices = np.zeros(world.users, np.uint32)
 
@@ -96,7 +97,7 @@ class Scheduler:
         A processor overlaps choices that are made back to back, which saves a fifth of the time.
         """
         for turn in range(np.uint64(first), np.uint64(end)):
-            self.lookout.before_turn(self.users, turn, end, key)
+            self.lookout.before_turn(turn, end, key)
             user = self.users[turn]
             ad = whole_number(self.policy.choose(user, epoch))
             if not 0 <= ad < self.ads:

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..episode import Touched
 from ..kinds.cascade import chances_between, edge_chances
-from ..native import Mirror, kernel
+from ..native import Mirror, kernel, prefetch
 from ..network import Network
-from ..world import World
+from ..world import ANY_AD, World
 from .deep_gains import DeepGains
 
 # Compiled code cannot be interrupted, so it returns to Python after about this many steps.
@@ -109,6 +109,7 @@ def first_hop(
             for edge, chance in enumerate(chances_between(chances, start, stop)):
                 follower = followers[start + edge]
                 if active[follower] and len(ads) == len(own):  # This loop is vectorised.
+                    prefetch(rates, followers[min(start + edge + 12, len(followers) - 1)], ANY_AD)
                     for ad in range(len(own)):
                         own[ad] += chance * rates[follower, ad]
                 elif active[follower]:

@@ -8,7 +8,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import lower_builtin, type_callable
 
 ANY_COLUMN = -1
 _LINE = 64
@@ -26,35 +26,37 @@ def aligned_zeros(shape: tuple[int, ...], dtype: type = np.float32) -> np.ndarra
     return np.ndarray(shape, dtype, spare, -data_of(spare) % _LINE)
 
 
-def _prefetch(typing: Any, table: Any, row: Any, column: Any) -> Any:
+def prefetch(table: np.ndarray, row: int, column: int) -> None:
     """Have memory start to deliver `table[row, column]`, or with `ANY_COLUMN` the whole row.
 
-    An array of one dimension ignores `column`. This is a hint: it changes nothing, and no index
-    can make it fail. For compiled callers only.
+    An array of one dimension ignores `column`. This is a hint to compiled code: it changes
+    nothing, and no index can make it fail.
     """
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        array, row, column = context.make_array(table)(context, builder, args[0]), args[1], args[2]
-        (size, *strides), word = cgutils.unpack_tuple(builder, array.strides), row.type
-        start = builder.add(builder.ptrtoint(array.data, word), builder.mul(row, size))
-        if not strides:
-            _ask_for(builder, start)
-            return
-        with builder.if_else(builder.icmp_signed("==", column, word(ANY_COLUMN))) as (whole, one):
-            with one:
-                _ask_for(builder, builder.add(start, builder.mul(column, strides[0])))
-            with whole:
-                is_long = builder.icmp_signed(">", size, word(_MOST_BYTES))
-                end = builder.add(start, builder.select(is_long, word(_MOST_BYTES), size))
-                first = builder.and_(start, word(-_LINE))
-                with cgutils.for_range_slice(builder, first, end, word(_LINE)) as (line, _):
-                    _ask_for(builder, line)
 
-    return types.none(table, types.int64, types.int64), generate
+@type_callable(prefetch)
+def _type_prefetch(context: Any) -> Any:
+    return lambda table, row, column: types.none(table, types.int64, types.int64)
 
 
-# Callers leave out an intrinsic's first argument, which Numba's annotations do not tell mypy.
-prefetch: Any = intrinsic(_prefetch)
+@lower_builtin(prefetch, types.Array, types.int64, types.int64)
+def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    table, row, column = args
+    array, word = context.make_array(signature.args[0])(context, builder, table), row.type
+    size, *strides = cgutils.unpack_tuple(builder, array.strides)
+    start = builder.add(builder.ptrtoint(array.data, word), builder.mul(row, size))
+    if not strides:
+        _ask_for(builder, start)
+        return
+    with builder.if_else(builder.icmp_signed("==", column, word(ANY_COLUMN))) as (whole, one):
+        with one:
+            _ask_for(builder, builder.add(start, builder.mul(column, strides[0])))
+        with whole:
+            is_long = builder.icmp_signed(">", size, word(_MOST_BYTES))
+            end = builder.add(start, builder.select(is_long, word(_MOST_BYTES), size))
+            first = builder.and_(start, word(-_LINE))
+            with cgutils.for_range_slice(builder, first, end, word(_LINE)) as (line, _):
+                _ask_for(builder, line)
 
 
 def _ask_for(builder: Any, address: Any) -> None:

@@ -9,6 +9,7 @@ from numba.core import cgutils, errors
 from numba.extending import intrinsic
 
 from .decorators import kernel
+from .vectors import in_every_lane, swapped
 
 LANES = 8
 _WIDTH = 2 * LANES
@@ -61,7 +62,7 @@ class _Search:
         self.builder = builder
         self.rows = rows
         self.scores = ir.VectorType(scale.type, _WIDTH)
-        self.scale = self.in_every_lane(scale)
+        self.scale = in_every_lane(builder, scale, _WIDTH)
         self.lowest = self.scores([-np.inf] * _WIDTH)
 
     def run(self) -> tuple[Any, Any]:
@@ -111,7 +112,7 @@ class _Search:
         holds_it = builder.fcmp_ordered("==", top, self.greatest(top))
         # A tie goes to the first of `LANES` columns, and there to the first place.
         held = builder.select(holds_it, place, _PLACES([-1] * _WIDTH))
-        across = self.swapped(held, LANES)
+        across = swapped(builder, held, LANES)
         firsts = builder.select(builder.icmp_unsigned("<", held, across), held, across)
         bits = builder.bitcast(holds_it, ir.IntType(_WIDTH))
         columns = builder.or_(bits, builder.lshr(bits, bits.type(LANES)))
@@ -146,19 +147,12 @@ class _Search:
 
     def greatest(self, scores: Any) -> Any:
         for distance in (8, 4, 2, 1):
-            scores = self.greater(self.swapped(scores, distance), scores)
+            scores = self.greater(swapped(self.builder, scores, distance), scores)
         return scores
 
-    def swapped(self, vector: Any, distance: int) -> Any:
-        partners = _PLACES([lane ^ distance for lane in range(_WIDTH)])
-        return self.builder.shuffle_vector(vector, vector, partners)
-
     def places_from(self, start: Any, steps: Any = _IN_ORDER) -> Any:
-        return self.builder.add(self.in_every_lane(self.builder.trunc(start, _FIRST.type)), steps)
-
-    def in_every_lane(self, value: Any) -> Any:
-        vector = self.builder.insert_element(ir.VectorType(value.type, _WIDTH)(None), value, _FIRST)
-        return self.builder.shuffle_vector(vector, vector, _PLACES(None))
+        builder = self.builder
+        return builder.add(in_every_lane(builder, builder.trunc(start, _FIRST.type), _WIDTH), steps)
 
     def keep_rolled(self, back_edge: Any) -> None:
         """Unrolled, a loop this short spends longer on its preamble than on its work."""

@@ -6,6 +6,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from .vectors import in_every_lane
+
 COINS = 32
 _WORD = ir.IntType(32)
 _WORDS = ir.VectorType(_WORD, COINS)
@@ -19,16 +21,15 @@ def toss_coins(typing: Any, thresholds: Any, start: Any, key: Any) -> Any:
     """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        def in_every_lane(value: Any) -> Any:
-            first = builder.insert_element(_WORDS(None), builder.trunc(value, _WORD), _WORD(0))
-            return builder.shuffle_vector(first, first, _WORDS(None))
+        def low_halves(value: Any) -> Any:
+            return in_every_lane(builder, builder.trunc(value, _WORD), COINS)
 
         def folded(words: Any, shift: int) -> Any:
             return builder.xor(words, builder.lshr(words, _all(shift)))
 
         table, start, key = args
-        low, high = in_every_lane(key), in_every_lane(builder.lshr(key, key.type(32)))
-        places = builder.add(in_every_lane(start), _WORDS(list(range(COINS))))
+        low, high = low_halves(key), low_halves(builder.lshr(key, key.type(32)))
+        places = builder.add(low_halves(start), _WORDS(list(range(COINS))))
         mixed = builder.add(builder.mul(places, _all(0x9E3779B9)), low)
         mixed = builder.mul(folded(mixed, 16), _all(0x21F0AAAD))
         mixed = builder.mul(builder.add(folded(mixed, 15), high), _all(0x735A2D97))

@@ -14,10 +14,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from .vectors import in_every_lane, swapped
+
 WIDTH = 16
 FLOATS = ir.VectorType(ir.DoubleType(), WIDTH)
 WORDS = ir.VectorType(ir.IntType(64), WIDTH)
-PLACES = ir.VectorType(ir.IntType(32), WIDTH)
 
 
 class LanesType(types.Type):
@@ -71,18 +72,14 @@ def _on_lanes(emit: Callable[..., Any], result: Any = LANES) -> Any:
 
 def _spread(builder: Any, x: Any) -> Any:
     """A float in every lane. Lanes stay as they are."""
-    if x.type == FLOATS:
-        return x
-    first = builder.insert_element(FLOATS(None), x, PLACES.element(0))
-    return builder.shuffle_vector(first, first, PLACES(None))
+    return x if x.type == FLOATS else in_every_lane(builder, x, WIDTH)
 
 
 def _total(builder: Any, x: Any) -> Any:
     """The sum of the lanes."""
     for distance in (8, 4, 2, 1):
-        partners = PLACES([lane ^ distance for lane in range(WIDTH)])
-        x = builder.fadd(x, builder.shuffle_vector(x, x, partners))
-    return builder.extract_element(x, PLACES.element(0))
+        x = builder.fadd(x, swapped(builder, x, distance))
+    return builder.extract_element(x, WORDS.element(0))
 
 
 def _exp(builder: Any, x: Any) -> Any:

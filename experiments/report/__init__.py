@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...environments.support.garbage import making_lasting_objects
 from ..results import Results
 from .figures import curve_figures, depth_figures, network_figures, trade_off_figures
 from .outline import Outline
@@ -25,7 +26,7 @@ _SECTIONS = {
 def report_files(results: Results) -> Iterator[tuple[str, bytes]]:
     """The name and content of each file. The same results always give the same bytes."""
     outline = Outline(results)
-    with house_style():
+    with house_style(), making_lasting_objects():
         sheets = {
             name: list(map(finish, draw(outline, PAGE), draw(outline, PHONE)))
             for name, draw in _SECTIONS.items()

@@ -125,7 +125,7 @@ class UpperBounds:
         prefetch(self.mean, row, slot)
         prefetch(self.width, row, slot)
         if ad != ANY_AD:
-            prefetch(self.sums, 2 * (row * np.int64(self.slots) + slot), 0)
+            prefetch(self.sums, 2 * (row * int(self.slots) + slot), 0)
 
     def count(self, row: int, slot: int) -> int:
         return self.sums[2 * (row * np.int64(self.slots) + slot)]
