@@ -1,4 +1,4 @@
-"""UCB-UW on the paper's star, as a capable user would write it without adcascade.
+"""UCB-UW on the ads paper's star, as a capable user would write it without adcascade.
 
 Each function takes rates of shape (episodes, users, ads), user 0 being the influencer, and returns
 how often each user was shown each ad. They count no regret as they go, which favours them.

@@ -1,4 +1,4 @@
-"""adcascade against the alternatives, on the paper's star with 40 followers, on one core.
+"""adcascade against the alternatives, on the ads paper's star with 40 followers, on one core.
 
 Contenders take turns for several rounds, and each figure is the median of its rounds. Setting up
 an episode counts for adcascade; compiling counts for nobody.

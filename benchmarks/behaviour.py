@@ -1,6 +1,6 @@
 """Agents with behaviour against hand-written Mesa with the same behaviour, on one core.
 
-The world is the paper's star with 40 followers and 100 ads, under UCB-UW. Contenders take turns
+The world is the ads paper's star with 40 followers and 100 ads, under UCB-UW. Contenders take turns
 for several rounds, and each figure is the median of its rounds. Building a model and collecting its
 data count; compiling does not. The hand-written models measure no regret, which favours them.
 """

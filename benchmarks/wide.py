@@ -13,6 +13,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import chdir
 from pathlib import Path
 
@@ -71,9 +72,9 @@ def as_toml(value):
 
 def seconds(action):
     """Of this process and its children."""
-    started = sum(os.times()[:4])
+    started = time.process_time() + sum(os.times()[2:4])
     action()
-    return sum(os.times()[:4]) - started
+    return time.process_time() + sum(os.times()[2:4]) - started
 
 
 def engine_ns(setting, kind):
