@@ -58,7 +58,7 @@ def in_force(policy):
     numbers = vars(policy) | dict(zip("ab", getattr(policy, "prior", None) or (), strict=False))
     if hasattr(policy, "usual"):
         numbers |= zip(policy.usual, policy.scale.values.tolist(), strict=True)
-    return numbers | ({"loss": float(policy.loss.values[0])} if hasattr(policy, "loss") else {})
+    return numbers
 
 
 def mean_regret(setting, episodes, make):

@@ -66,14 +66,12 @@ WORLDS_OF = {
 def tune(name):
     kind = POLICIES[name]
     settings = [(n, setting_of(STAR | changes, TUNING_SEED)) for n, changes in WORLDS_OF[name]]
-    tables = {key: getattr(kind, key) for key in ("usual", "usual_loss") if hasattr(kind, key)}
-    scaled = {key: base for table in tables.values() for key, (base, _) in table.items()}
+    usual = getattr(kind, "usual", {})
+    scaled = {key: base for key, (base, _) in usual.items()}
 
     def make(numbers):
         policy = kind(**arguments({key: numbers[key] for key in numbers.keys() - scaled}))
-        for attribute, table in tables.items():
-            tried = {key: (numbers.get(key, base), power) for key, (base, power) in table.items()}
-            setattr(policy, attribute, tried)
+        policy.usual = {key: (numbers.get(key, old), power) for key, (old, power) in usual.items()}
         return policy
 
     def score(numbers):

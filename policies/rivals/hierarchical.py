@@ -39,11 +39,14 @@ class HierarchicalTS(WeighsFollowers):
     pair_bytes = 20
     pools_users = True
 
+    def given(self) -> tuple[float | None, ...]:
+        """What the user has set, in the order of `usual`."""
+        return self.prior_mean, self.ad_variance, self.user_variance, self.noise_variance
+
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.world, self.rng = world, rng
-        given = self.prior_mean, self.ad_variance, self.user_variance, self.noise_variance
-        self.scale = RateScale(self.usual, *given)
-        mean, variance, self.between_users, self.noise = self.scale.values.tolist()
+        self.scale = RateScale(self.usual, *self.given())
+        mean, variance, self.between_users, self.noise = self.scale.values[:4].tolist()
         self.own = Means(world.users, world.ads)
         self.precision = np.full(world.ads, 1 / variance)
         self.weighted_total = self.precision * mean
@@ -57,7 +60,7 @@ class HierarchicalTS(WeighsFollowers):
 
     def pool(self) -> None:
         """Work out the shared means afresh."""
-        mean, variance, self.between_users, self.noise = self.scale.values
+        mean, variance, self.between_users, self.noise = self.scale.values[:4]
         # Each impression of a stranger counts as another user's only one.
         weight = 1 / (self.between_users + self.noise)
         for ad in range(len(self.precision)):
