@@ -48,9 +48,9 @@ def mean_and_ci95(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return mean, _half_width(((samples - mean) ** 2).sum(axis=0, where=is_given), counts)
 
 
-def widening_to_one_episode(episodes: int) -> float:
-    """The factor that turns the interval of a mean into the prediction interval of one sample."""
-    return (episodes + 1) ** 0.5
+def widening_of(episodes: int, is_uncertain: bool) -> float:
+    """More episodes cannot tell what a log does not, so its intervals are those of one episode."""
+    return (episodes + 1) ** 0.5 if is_uncertain else 1.0
 
 
 def paired_test(differences: np.ndarray, widening: float = 1.0) -> tuple[np.ndarray, ...]:

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..results import Results
-from ..statistics import mean_and_ci95
+from ..statistics import mean_and_ci95, widening_of
 from .selection import At, held, rows_at, values_of
 from .style import count_along, frame, literal, looks
 
@@ -25,7 +25,8 @@ def trade_off(ax: Axes, results: Results, at: At = None, along: str | None = Non
     episodes = rows_at(results.episodes, held(results, at, along))
     for policy, own in episodes.groupby("policy", sort=False):
         groups = dict(list(own.groupby(along or "policy", sort=not isinstance(steps[0], str))))
-        (x, y), (dx, dy) = np.array(list(map(_estimate, groups.values()))).transpose(1, 2, 0)
+        estimates = [_estimate(results, rows) for rows in groups.values()]
+        (x, y), (dx, dy) = np.array(estimates).transpose(1, 2, 0)
         colour, dashes, marker = look[str(policy)]
         ax.hlines(y, x - dx, x + dx, color=colour, linewidth=1)
         ax.vlines(x, y - dy, y + dy, color=colour, linewidth=1)
@@ -53,6 +54,9 @@ def trade_off(ax: Axes, results: Results, at: At = None, along: str | None = Non
     count_along(ax.yaxis)
 
 
-def _estimate(episodes: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def _estimate(results: Results, episodes: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     full, influencers = episodes[["full_regret", "influencer_regret"]].to_numpy().T
-    return mean_and_ci95(np.column_stack([full - influencers, influencers]))
+    mean, width = mean_and_ci95(np.column_stack([full - influencers, influencers]))
+    row = episodes.iloc[0].to_dict()
+    point = next(p for p in results.study["points"] if p["values"].items() <= row.items())
+    return mean, width * widening_of(len(episodes), point.get("is_uncertain", False))

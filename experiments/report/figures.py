@@ -108,7 +108,10 @@ def network_figures(outline: Outline, paper: Paper) -> Iterator[Drawing]:
 
 def intervals(outline: Outline, marks: str) -> str:
     has_intervals = outline.finished["episodes"].max() > 1
-    return f" {marks} are 95% intervals of the mean over episodes." if has_intervals else ""
+    what = "intervals of the mean over episodes"
+    if outline.is_uncertain:
+        what = "ranges of one campaign, where rates come from a log"
+    return f" {marks} are 95% {what}." if has_intervals else ""
 
 
 def _sampled(shown: int, points: int) -> str:

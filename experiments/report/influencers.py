@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ..plots.selection import rows_at
-from ..statistics import mean_and_ci95
+from ..statistics import mean_and_ci95, widening_of
 from .outline import MOST_PANELS, Outline, spread
 from .verdict import records
 
@@ -47,13 +47,17 @@ def _table(influencers: pd.DataFrame, point: dict[str, Any]) -> InfluencerTable:
     table = means.assign(
         served=groups["served"].mean(),
         influencer=groups["influencer"].first(),
-        regret_ci95=groups["regret"].agg(lambda regret: float(mean_and_ci95(regret.to_numpy())[1])),
+        regret_ci95=groups["regret"].agg(_interval, point.get("is_uncertain", False)),
     )
     # Where each episode draws its own rates, an ad's name says nothing.
     if names_ads := bool((groups["best_value"].nunique() == 1).all()):
         table[["settled_ad", "best_ad"]] = groups[["settled_ad", "best_ad"]].agg(_commonest)
     rows = records(table.reset_index().sort_values("rank", kind="stable"))
     return InfluencerTable(point, rows, names_ads)
+
+
+def _interval(regrets: pd.Series, is_uncertain: bool) -> float:
+    return float(mean_and_ci95(regrets.to_numpy())[1]) * widening_of(len(regrets), is_uncertain)
 
 
 def _commonest(ads: pd.Series) -> str:

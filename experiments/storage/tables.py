@@ -22,7 +22,7 @@ from ..statistics import (
     lift,
     mean_and_ci95,
     paired_test,
-    widening_to_one_episode,
+    widening_of,
 )
 from .columns import Columns, banded, column_for
 from .folder import Folder
@@ -69,9 +69,7 @@ def write_tables(
 
 
 def _widening(cell: Cell) -> float:
-    """More episodes cannot tell what a log does not, so its intervals are those of one episode."""
-    point = cell.point
-    return widening_to_one_episode(point.episodes) if point.setting.clicks.is_uncertain else 1.0
+    return widening_of(cell.point.episodes, cell.point.setting.clicks.is_uncertain)
 
 
 def _bands(table: RunningMean, widening: float) -> list[np.ndarray]:

@@ -5,13 +5,14 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 from support import study
 from typer.testing import CliRunner
 
 from adcascade.agents import AdNetworkModel
 from adcascade.environments import InputError
-from adcascade.experiments import Scenario, run
+from adcascade.experiments import Scenario, plots, run
 from adcascade.experiments.cli.commands import app
 from adcascade.experiments.cli.summary import print_results
 
@@ -37,6 +38,7 @@ def test_the_report_and_the_terminal_say_what_a_thin_log_cannot_tell(folder, cap
         assert "More episodes do not narrow it" in text
     assert "fitted to 129 impressions and 2 clicks (1.6%), of 2 ads and 3 users" in page
     assert "either could come out ahead" in page
+    assert "intervals of the mean" not in page
 
 
 def test_more_episodes_do_not_make_a_thin_log_certain(folder):
@@ -48,6 +50,10 @@ def test_more_episodes_do_not_make_a_thin_log_certain(folder):
     assert row.clicks_ci95 == pytest.approx(1.97 * clicks.greedy.std(), rel=0.01)
     assert row.clicks_ci95 == pytest.approx(results.curves.clicks_ci95.iloc[-1])
     assert row.lift_ci95 > abs(row.lift)
+    ax = Figure().subplots()
+    plots.trade_off(ax, results)
+    (_, low), (_, high) = ax.collections[-1].get_segments()[0]
+    assert (high - low) / 2 == pytest.approx(row.influencer_regret_ci95)
     one_world = study(None, folder, **WORLD, clicks=LOG | {"seed": 1}, episodes=400)
     errors = one_world.episodes.groupby("policy", sort=False).clicks.sem()
     np.testing.assert_allclose(one_world.summary.clicks_ci95, 1.97 * errors, rtol=0.01)
