@@ -4,8 +4,8 @@ import numpy as np
 
 from ...environments import History, World
 from ..policy import Policy, built_in
-from ..toolkit.estimates import Means, mean_of
-from ..toolkit.selection import best_ad, random_below
+from ..toolkit.estimates import RankedMeans, mean_of
+from ..toolkit.selection import random_below
 
 
 @built_in
@@ -30,14 +30,17 @@ class Greedy(Policy):
 
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.rng = rng
-        self.means = Means(world.users, world.ads)
+        self.means = RankedMeans(world.users, world.ads)
         self.means.mean[:] = np.inf
 
     def choose(self, user: int, epoch: int) -> int:
-        return best_ad(self.means.mean[user], self.rng)
+        return self.means.best(user, self.rng)
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.means.add(user, ad, int(clicked))
+
+    def prefetch(self, user: int, ad: int, how: int) -> None:
+        self.means.prefetch(user, ad)
 
     def recall(self, history: History) -> None:
         self.means.add_counts(history.pairs)

@@ -56,6 +56,9 @@ class Thompson(Policy):
         self.sampler.add(user, ad, clicked)
         self.bids.observe(user, clicked, how, reward)
 
+    def prefetch(self, user: int, ad: int, how: int) -> None:
+        self.sampler.prefetch(user, ad)
+
     def recall(self, history: History) -> None:
         self.scale.recall(history)
         self.sampler.add_counts(history.pairs)
