@@ -7,7 +7,8 @@ import dataclasses
 import sys
 
 import numpy as np
-from worlds import TUNING_SEED, finished, leaderboard, setting_of, trials
+from steady_regret import steady_regret
+from worlds import TUNING_SEED, leaderboard, setting_of, trials
 
 from adcascade.policies import Shrinkage, compiled
 from adcascade.policies.shrinkage.alarms import Alarms
@@ -66,7 +67,9 @@ PARTS = {
     "`closeness`": (constants(closeness=0.0), "10 followers"),
     "`extra_trust`": (constants(extra_trust=1.0), "10 followers"),
     "`outlier`": (constants(outlier=NEVER), "an unlike influencer"),
-    "`rivalry_power`": (constants(rivalry=15.0, rivalry_power=0.0), "5 ads, 10 followers"),
+    "`headroom`": (constants(headroom=NEVER), "noise 0.3"),
+    "`leverage`": (constants(leverage=0.0), "friends"),
+    "`rivalry_power`": (constants(rivalry=11.0, rivalry_power=0.0), "5 ads, 10 followers"),
     "`stranger_chance`": (constants(stranger_chance=0.0), "an unlike influencer"),
     "`untold`": (constants(untold=0.0), "10 followers"),
     "`foresight`": (constants(foresight=NEVER), "no horizon"),
@@ -88,13 +91,15 @@ def regrets(world, before=None, after=None):
         policy = Shrinkage()
         if before:
             before(policy)
-        totals.append(finished(setting, episode, policy, after).ledger.totals[0])
+        totals.append(steady_regret(setting, episode, policy, after)[0])
     return np.array(totals)
 
 
 if __name__ == "__main__":
     worlds, whole = leaderboard() | trials(), {}
-    worlds["10 followers"]["episodes"] = 3000  # Its differences are small.
+    for label in ("three shifts", "churn"):
+        worlds[label]["episodes"] = 200
+    worlds["an idle ad improves"]["episodes"] = 1500
     print("| without | in the world | regret grows by |\n|---|---|--:|")
     for part in sys.argv[1:] or PARTS:
         switch, label = PARTS[part]

@@ -10,7 +10,7 @@ WORLDS = leaderboard() | trials()
 MANY = {"episodes": 1000}
 STARS = {
     "10 followers": WORLDS["10 followers"],
-    "20 followers": WORLDS["the paper's star"] | MANY,
+    "20 followers": WORLDS["the ads paper's star"] | MANY,
     "40 followers": WORLDS["40 followers"],
 }
 OTHERS = {

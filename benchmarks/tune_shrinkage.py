@@ -12,47 +12,51 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from worlds import TUNING_SEED, finished, leaderboard, setting_of, trials
+from steady_regret import steady_regret
+from worlds import TUNING_SEED, leaderboard, setting_of, trials
 
 from adcascade.policies import Shrinkage
 
 # By world: its episodes in a step, and the weights of full and of influencer regret.
-USUAL = (1, 0.4, 0)
+USUAL = (3, 1, 0)
 MIX = {
-    "10 followers": (40, 4, 1),
-    "the paper's star": (26, 4, 1),
-    "40 followers": (14, 4, 1),
-    "5 ads, 10 followers": (20, 1.5, 0),
-    "an unlike influencer": (6, 0.1, 0),
-    "three shifts": (5, 2.5, 0),
-    "churn": (5, 2, 0),
-    "shifts at low rates": (2, 0.7, 0),
-    "batches of 50": (2, 0.7, 0),
-    "100 epochs": (6, 0.5, 0),
-    "rates of 0.2% to 3%": (2, 0.7, 0),
-    "a budget": (2, 0.5, 0),
-    "features": (2, 0.5, 0),
-    "5 ads": (0, 0, 0),
-    "1,000 ads": (0.3, 0.3, 0),
-    "100,000 epochs": (0.3, 0.3, 0),
-    "communities": (0.3, 0.4, 0),
-    "users change": (0.5, 0.1, 0),
-    "an idle ad improves": (2, 0.1, 0),
-    "no horizon": (3, 0.5, 0),
-    "Congress": (0.1, 0.2, 0),
-    "FilmTrust, 100 epochs": (0.3, 0.4, 0),
-    "FilmTrust, 1,000 epochs": (0.15, 0.3, 0),
+    "10 followers": (36, 5, 1),
+    "the ads paper's star": (20, 5, 1),
+    "40 followers": (10, 4, 1),
+    "5 ads, 10 followers": (16, 1.5, 0),
+    "three shifts": (8, 2.5, 0),
+    "churn": (12, 4, 0),
+    "100 epochs": (8, 1.5, 0),
+    "rates of 0.2% to 3%": (6, 2.5, 0),
+    "late, at 0.2% to 3%": (10, 2.5, 0),
+    "independent rates": (6, 1, 0),
+    "smooth rates": (8, 1, 0),
+    "noise 0": (6, 1, 0),
+    "likeness": (8, 1, 0),
+    "a budget": (20, 1, 0),
+    "all hops": (1.5, 1, 0),
+    "1,000 ads": (1, 1, 0),
+    "communities": (1, 0.7, 0),
+    "100,000 epochs": (0.5, 0.3, 0),
+    "Congress": (0.1, 0.3, 0),
+    "FilmTrust, 100 epochs": (0.7, 1, 0),
+    "FilmTrust, 1,000 epochs": (0.3, 0.7, 0),
+    "friends": (4, 0.4, 0),
+    "batches of 50": (1, 0.4, 0),
+    "no horizon": (2, 0.4, 0),
+    "shifts at low rates": (1, 0.3, 0),
+    **dict.fromkeys(["pools alike", "contrarians", "keen and dull users", "segments"], (1, 0.2, 0)),
+    # Rare disasters make these too noisy to tune on.
+    **dict.fromkeys(["an unlike influencer", "an idle ad improves", "users change"], (0, 0, 0)),
 }
-NUDGE, STRIDE = 0.2, 0.15
+NUDGE, STRIDE = 0.3, 0.18
 # How far each is nudged, against the rest. Those at 0 are set by hand.
 REACH = {
-    "teaching": 0,
-    "refit_gap": 0,
-    "reviews": 0,
-    "caution": 3,
-    "rivalry_power": 0.4,
-    "optimism": 0.6,
-    "head_start": 0.4,
+    **dict.fromkeys(["teaching", "refit_gap", "reviews"], 0),
+    **dict.fromkeys(["outlier", "stranger_chance", "first_change"], 0),  # They guard against those.
+    **dict.fromkeys(["optimism", "rivalry_power", "headroom", "head_start"], 0.3),
+    **dict.fromkeys(["extra_trust", "fall", "closeness"], 0.5),
+    **dict.fromkeys(["caution", "untold", "lean_shape"], 1.8),
 }
 
 
@@ -69,7 +73,7 @@ def tune(steps, data=None):
     names = [name for name in vars(start) if REACH.get(name, 1)]
     nudges = NUDGE * np.array([REACH.get(name, 1) for name in names])
     logs, path, means = np.log([getattr(start, name) for name in names]), [], {}
-    rng = np.random.default_rng(abs(hash(tuple(logs))))
+    rng = np.random.default_rng([steps, abs(hash(tuple(logs)))])
 
     def constants(logs):
         return dataclasses.replace(start, **dict(zip(names, np.exp(logs).tolist(), strict=True)))
@@ -79,11 +83,8 @@ def tune(steps, data=None):
         total = 0
         for _ in range(int(episodes + rng.random())):
             signs, episode = rng.choice([-1, 1], len(logs)), int(rng.integers(10**9))
-            runs = (
-                finished(settings[label], episode, with_constants(constants(logs + way * nudges)))
-                for way in (signs, -signs)
-            )
-            up, down = (run.ledger.totals[:2] + 1 for run in runs)
+            nudged = (with_constants(constants(logs + way * nudges)) for way in (signs, -signs))
+            up, down = (steady_regret(settings[label], episode, policy) + 1 for policy in nudged)
             mean, count = means.get(label, (0, 0))
             count = min(count + 1, 20 * max(episodes, 1))
             means[label] = mean + ((up + down) / 2 - mean) / count, count

@@ -43,7 +43,10 @@ def trials():
     pools, alike = {"kind": "communities", "influencers": 20, "followers": 60}, {"kind": by_ad}
     brief = {"episodes": 400, "epochs": 1000, "ads": 30}
     segments = {"epochs": 200, "ads": 20, "clicks": {"kind": by_segment}}
+    karate = {"kind": "networkx", "generator": "karate_club_graph", "influencers": [0, 33]}
+    friends = {"episodes": 300, "epochs": 2000, "ads": 20, "network": karate, "clicks": "smooth"}
     return {
+        "friends": friends,
         "10 followers": star | {"network": {"followers": 10}},
         "40 followers": star | {"network": {"followers": 40}},
         "5 ads, 10 followers": star | {"episodes": 2000, "ads": 5, "network": {"followers": 10}},

@@ -7,7 +7,7 @@ from ...environments import History, World
 from ...environments.native import apart, compiled
 from .constants import Constants
 from .fitting import Fit
-from .level import TINY, D, F, Level
+from .level import D, F, Level, shrunk
 from .memberships import INFLUENCERS, NEAREST, memberships, under_one
 from .regression import directions
 from .segments import Segments
@@ -44,25 +44,25 @@ class Beliefs:
         users, pools = self.users, self.pools
         rate, doubt = D(users.lean[user, ad]), 0.0
         for link in users.links(user):
-            pool, share = users.parents[link], users.shares[link]
+            pool, share = users.parents[link], users.shares[link] * users.likeness[user]
             rate += share * D(pools.mean[pool, ad])
             doubt += share * share * D(pools.doubt[pool, ad])
-        return min(max(rate, TINY), 1 - TINY), doubt
+        return rate, doubt
 
     def add(self, user: int, ad: int, clicked: bool) -> float:
         """Learn of one outcome. Returns the chance of a click that was expected."""
         users, pools = self.users, self.pools
         count, clicks = users.counts[user, ad], users.clicks[user, ad]
-        trust = D(users.trust[user, ad])
-        before, after = 1 / (trust + count), 1 / (trust + count + 1)
-        expected = (trust * self.prior(user, ad)[0] + clicks) * before
+        trust, likeness = D(users.trust[user, ad]), users.likeness[user]
+        expected, before = shrunk(count, clicks, self.prior(user, ad)[0], trust)
+        after = 1 / (trust + count + 1)
         step = (int(clicked) - expected) * after
         users.counts[user, ad], users.clicks[user, ad] = count + 1, clicks + int(clicked)
         users.mean[user, ad] = expected + step
         for link in users.links(user):
-            pool, pull = users.parents[link], users.shares[link] * trust
+            pool, pull = users.parents[link], users.shares[link] * likeness * trust
             doubt = D(pools.doubt[pool, ad])
-            doubt /= 1 + doubt * pull * trust * before * after
+            doubt /= 1 + doubt * pull * likeness * trust * before * after
             pools.doubt[pool, ad] = doubt
             pools.mean[pool, ad] += F(pull * step * doubt)
         return expected
@@ -110,5 +110,5 @@ class Beliefs:
         users = self.users
         links = (users.shares, users.parents, users.offsets)
         rate = sparse.csr_array(links, (users.rows, self.pools.rows)) @ self.pools.mean
-        prior = (rate + users.lean).clip(0, 1)
+        prior = (users.likeness[:, None] * rate + users.lean).clip(0, 1)
         return (users.trust * prior + users.clicks) / (users.trust + users.counts)

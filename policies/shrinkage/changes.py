@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...environments import History, World
-from ...environments.native import apart, compiled
+from ...environments.native import apart, compiled, prefetch
 from .alarms import Alarms
 from .beliefs import Beliefs
 from .constants import Constants
@@ -60,6 +60,11 @@ class Changes:
                 users.trust[user, ad] = 1 / self.beliefs.noise
             self.user_alarms.reset(user)
             self.ad_alarms.reset(cell)
+
+    def prefetch(self, user: int) -> None:
+        prefetch(self.home, user, 0)
+        prefetch(self.user_alarms.ratio, user, 0)
+        prefetch(self.user_alarms.run, user, 0)
 
     @apart
     def forget(self, epoch: int) -> None:

@@ -11,26 +11,28 @@ class Constants:
     """`docs/shrinkage.md` has the equations in which they stand."""
 
     # Where the fitted shapes start, and what they return to without evidence.
-    user_shape: float = 4.2
-    pool_shape: float = 0.93
-    lean_shape: float = 23.0
+    user_shape: float = 14.0
+    pool_shape: float = 7.8
+    lean_shape: float = 75.0
     closeness: float = 2.9
     # How far the fit is followed.
     extra_trust: float = 1.6
     outlier: float = 10.0
     # Exploring.
-    optimism: float = 0.95
-    rivalry: float = 0.5
-    rivalry_power: float = 0.64
-    stranger_chance: float = 0.002
-    untold: float = 2.0
-    foresight: float = 4.5
+    optimism: float = 1.0
+    headroom: float = 0.79
+    leverage: float = 1.0
+    rivalry: float = 0.71
+    rivalry_power: float = 0.6
+    stranger_chance: float = 0.0013
+    untold: float = 1.8
+    foresight: float = 4.6
     # Change.
-    fall: float = 0.37
+    fall: float = 0.38
     caution: float = 20.0
-    head_start: float = 0.85
-    shift_window: float = 74.0
-    fading: float = 5.2
+    head_start: float = 0.78
+    shift_window: float = 130.0
+    fading: float = 4.7
     first_change: float = 0.013
     # Set by hand: one trades followers' regret for influencers', and two trade regret for time.
     teaching: float = 0.02

@@ -1,7 +1,8 @@
 """The clicks that a user's click is expected to bring, itself included."""
 
 from ...environments import World
-from ...environments.native import aligned_zeros, apart, compiled
+from ...environments.native import aligned_zeros, apart, compiled, prefetch
+from ...environments.world import ANY_AD
 from .level import TINY, F, Level
 
 MOST_ROUNDS = 6
@@ -27,7 +28,10 @@ class Gains:
         followers, chances = self.world.followers_of(user), self.world.chances_of(user)
         gain, far = self.gain, self.far
         gain.fill(1)
+        for follower in followers[:16]:
+            prefetch(self.users.mean, follower, ANY_AD)
         for edge in range(len(followers)):
+            prefetch(self.users.mean, followers[min(edge + 16, len(followers) - 1)], ANY_AD)
             chance, means = F(chances[edge]), self.users.mean[followers[edge]]
             for ad in range(len(gain)):
                 gain[ad] += chance * means[ad]

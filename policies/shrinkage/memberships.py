@@ -7,7 +7,6 @@ import numpy as np
 from ...environments import Network
 from ...environments.kinds.clicks.inheritance import lineage
 from ...environments.native import kernel
-from ...environments.support.readonly import read_only
 
 MOST_POOLS_PER_USER = 16
 # Users of one tier share an estimate of how closely they resemble their pools. A tier is a
@@ -49,8 +48,7 @@ def memberships(network: Network) -> Memberships:
 def under_one(rows: int) -> Memberships:
     """That many rows, all of one parent."""
     offsets, parents = np.arange(rows + 1, dtype=np.uint32), np.zeros(rows, np.uint32)
-    parts: list[np.ndarray] = [offsets, parents, np.ones(rows), np.zeros(rows, np.uint8)]
-    return Memberships(*map(read_only, parts))  # Like the users', so that one compilation serves.
+    return Memberships(offsets, parents, np.ones(rows), np.zeros(rows, np.uint8))
 
 
 def homes(network: Network) -> np.ndarray:

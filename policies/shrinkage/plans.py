@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from ...environments import World
-from ...environments.native import aligned_zeros, apart, compiled, top_two
+from ...environments.native import aligned_zeros, apart, compiled, prefetch, top_two
 from ..toolkit.selection import best_ad
 from .beliefs import Beliefs
 from .gains import Gains
 from .lessons import Lessons
-from .level import D, F
+from .level import D, F, shrunk
 from .pending import Pending
 from .scores import Attitude, score_ads
 
@@ -37,6 +37,12 @@ class Plans:
         self.ad, self.review = np.zeros(world.users, np.uint32), np.zeros(world.users, np.int64)
         self.gain, self.boldness, self.runner_up = np.zeros((3, world.users))
 
+    def prefetch(self, user: int) -> None:
+        prefetch(self.ad, user, 0)
+        prefetch(self.review, user, 0)
+        for row in (self.gain, self.boldness, self.runner_up):
+            prefetch(row, user, 0)
+
     def stands(self, user: int, epoch: int) -> bool:
         return epoch < self.review[user] and self.score(user) > self.runner_up[user]
 
@@ -49,8 +55,8 @@ class Plans:
         users, pending = self.beliefs.users, self.pending
         prior, rate_doubt = self.beliefs.prior(user, ad)
         trust, count = D(users.trust[user, ad]), users.counts[user, ad]
-        own_doubt = 1 / (trust + count)
-        mean, weight = (trust * prior + users.clicks[user, ad]) * own_doubt, trust * own_doubt
+        mean, own_doubt = shrunk(count, users.clicks[user, ad], prior, trust)
+        weight = trust * own_doubt
         if pending.exist:
             own_doubt = 1 / (trust + count + D(pending.own(user)[ad]))
             rate_doubt = D(pending.narrowed(user, ad, F(rate_doubt)))
@@ -59,7 +65,7 @@ class Plans:
     @apart
     def make(self, user: int, attitude: Attitude, review: int) -> None:
         users, pending, gain = self.beliefs.users, self.pending, self.gains.gain
-        users.survey(user, self.beliefs.pools)
+        users.survey(user, self.beliefs.pools, users.likeness[user])
         if pending.exist:
             for ad in range(len(gain)):
                 users.rate_doubt[ad] = pending.narrowed(user, ad, users.rate_doubt[ad])

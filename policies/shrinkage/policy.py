@@ -8,12 +8,13 @@ import numpy as np
 
 from ...environments import DIRECT, History, World
 from ...environments.native import apart
+from ...environments.world import ANY_AD
 from ..policy import NonNegative, Policy, built_in
 from .beliefs import Beliefs
 from .changes import Changes
 from .constants import Constants
 from .lessons import Lessons
-from .level import F
+from .level import F, odds
 from .memberships import NEAREST
 from .pending import Pending
 from .plans import Plans
@@ -83,6 +84,15 @@ class Shrinkage(Policy):
         if how == DIRECT:
             self.pending.add(user, ad, -1)
 
+    def prefetch(self, user: int, ad: int, how: int) -> None:
+        self.beliefs.users.prefetch(user, ad)
+        self.changes.prefetch(user)
+        if ad == ANY_AD:
+            self.plans.prefetch(user)
+
+    def likely_ad(self, user: int) -> int:
+        return self.plans.ad[user]
+
     def estimates(self) -> np.ndarray:
         return self.beliefs.rates()
 
@@ -106,9 +116,12 @@ class Shrinkage(Policy):
         beliefs, tuned = self.beliefs, self.tuned
         ahead, curiosity = self.epochs_ahead(epoch) / self.contenders, self.curiosity[user]
         # Others tell only so much of a pool. An incurious user must find out the rest alone.
-        told = (1 + self.tellers[user] * beliefs.user_fit.shapes.shape[NEAREST]) / beliefs.noise
+        near = beliefs.user_fit.shapes.shape[NEAREST]
+        told = (1 + self.tellers[user] * near) / odds(beliefs.level)
         attitude = Attitude(
             F(tuned.optimism),
+            F(tuned.headroom),
+            F(tuned.leverage),
             F(ahead * self.turns[user]),
             F(ahead * self.crowd[user]),
             F(ahead * self.turns[user] * tuned.stranger_chance),

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...environments.native import apart, compiled, kernel
+from .level import odds
 from .shapes import Shapes
 
 MOST_DIRECTIONS = 24
@@ -36,17 +37,17 @@ class Regression:
         self.lean, self.doubt = np.zeros((2, columns))
 
     @apart
-    def fit(self, weights: np.ndarray, residuals: np.ndarray, noise: float) -> None:
+    def fit(self, weights: np.ndarray, residuals: np.ndarray, level: float) -> None:
         """Set each column's `lean` and `doubt`: what the others say of its residual."""
         for axis in range(len(self.z)):
-            self.ridge[axis] = self.shapes.shape[min(axis, TASTE)] / noise
+            self.ridge[axis] = self.shapes.shape[min(axis, TASTE)] / odds(level)
         _normal_equations(self.z, weights, residuals, self.ridge, self.covariance, self.taste)
         _invert_and_solve(self.covariance, self.taste)
         _leave_out(self.z, weights, residuals, self.taste, self.covariance, self.lean, self.doubt)
         for axis in range(len(self.z)):
             ridge, taste = self.ridge[axis], self.taste[axis]
             known = 1 - ridge * self.covariance[axis, axis]
-            slope = (known - ridge * taste * taste / noise) / 2
+            slope = (known - ridge * taste * taste / (level * (1 - level))) / 2
             self.shapes.weigh(min(axis, TASTE), slope, known * known / 2)
 
 

@@ -13,6 +13,8 @@ class Attitude(NamedTuple):
     """How one user weighs what they might learn, at one time."""
 
     optimism: F
+    headroom: F
+    leverage: F
     horizon: F
     pool_horizon: F
     stranger_horizon: F
@@ -34,14 +36,19 @@ def score_ads(
 ) -> None:
     """Fill in a user's `means` and `scores`. Each loop is kept simple enough to vectorise."""
     counts, clicks, lean, trust = record
-    optimism, horizon, pool_horizon, stranger_horizon, curiosity, untold, level = attitude
+    optimism, headroom, leverage, horizon, pool_horizon = attitude[:5]
+    stranger_horizon, curiosity, untold, level = attitude[5:]
     for ad in range(len(scores)):
         count = F(counts[ad])
-        mean, weight = shrunk(count, F(clicks[ad]), rate[ad] + lean[ad], trust[ad])
-        wider = F(1) + trust[ad] * untold
-        spread = _worth(wider / (trust[ad] + (count + pending[ad]) * wider), horizon)
-        spread += curiosity * weight * weight * _worth(rate_doubt[ad], pool_horizon)
-        means[ad], scores[ad] = mean, _upper(mean, optimism * spread)
+        mean, own_doubt = shrunk(count, F(clicks[ad]), rate[ad] + lean[ad], trust[ad])
+        weight, wider = trust[ad] * own_doubt, F(1) + trust[ad] * untold
+        own = optimism * _worth(wider / (trust[ad] + (count + pending[ad]) * wider), horizon)
+        own = min(own, headroom * headroom * (F(1) - mean) / mean)
+        shared = optimism * curiosity * weight * weight * _worth(rate_doubt[ad], pool_horizon)
+        # An ad that is better for the pool is better for the user's followers too.
+        theirs = leverage - leverage / gain[ad]
+        spread = own + (F(1) + theirs) * (F(1) + theirs) * shared
+        means[ad], scores[ad] = mean, _upper(mean, spread, own) + theirs * (F(1) - mean) * shared
 
     # The same for a stranger, who owes nothing to their pools. With an optimism of 2, the chance
     # of ruling out their best ad falls as 1 over the horizon.
@@ -50,13 +57,14 @@ def score_ads(
         count = F(counts[ad])
         mean = shrunk(count, F(clicks[ad]), level, alone)[0]
         spread = F(2) * _worth(F(1) / (alone + count + pending[ad]), stranger_horizon)
-        skew = (F(1) - mean - mean) * min(spread, F(1)) / F(3)
-        scores[ad] = gain[ad] * max(scores[ad], _upper(mean, spread) + skew)
+        scores[ad] = gain[ad] * max(scores[ad], _upper(mean, spread, spread))
 
 
 @kernel
-def _upper(mean: F, spread: F) -> F:
-    return mean + np.sqrt(abs(mean * (F(1) - mean) * spread))
+def _upper(mean: F, spread: F, own: F) -> F:
+    """The last term is a Beta's skew, which gives an ad with an unlucky start another chance."""
+    skew = max(F(1) - mean - mean, F(0)) * min(own, F(1)) / F(3)
+    return mean + np.sqrt(abs(mean * (F(1) - mean) * spread)) + skew
 
 
 @kernel

@@ -31,10 +31,10 @@ class Segments:
             tastes.lean[ad] += self.lean[ad, user]
             tastes.doubt[ad] += self.doubt[ad, user]
 
-    def fit(self, noise: float) -> None:
+    def fit(self, level: float) -> None:
         regression = self.regression
         for ad in range(len(self.lean)):
-            regression.fit(self.weights[ad], self.residuals[ad], noise)
+            regression.fit(self.weights[ad], self.residuals[ad], level)
             for user in range(len(regression.lean)):
                 self.lean[ad, user] = regression.lean[user]
                 self.doubt[ad, user] = regression.doubt[user]

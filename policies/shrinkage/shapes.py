@@ -11,7 +11,7 @@ LONGEST_STEP = 0.7
 
 @compiled
 class Shapes:
-    """A few shapes. A prior of that shape is worth `shape / noise` observations.
+    """A few shapes. A prior of that shape is worth `shape / odds` observations.
 
     The logarithm of each has a Student prior, of scale 1 and 4 degrees of freedom, around that of
     its `median`.

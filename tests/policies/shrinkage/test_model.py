@@ -32,12 +32,15 @@ def test_updates_one_by_one_reach_the_pool_that_the_formula_gives():
     beliefs = Beliefs(Setting.of(ads=1, network={"followers": 3}).sample_world(), Constants())
     users, pools, trust = beliefs.users, beliefs.pools, np.array([50, 5, 5, 5])
     users.trust[:, 0], pools.trust[0], beliefs.market.mean[0] = trust, 3, 0.75
+    users.likeness[:] = likeness = np.array([1, 1, 0.5, -1])
+    users.lean[:, 0] = lean = (1 - likeness) / 2
     pools.settle(beliefs.market)
     for user in rng.choice(4, 200, p=[0.1, 0.1, 0.2, 0.6]):
         beliefs.add(user, 0, rng.random() < 0.2 * (user + 1))
     weight = trust / (trust + users.counts[:, 0])
-    worth = 3 + weight @ users.counts[:, 0]
-    expected = ((3 * 0.75 + weight @ users.clicks[:, 0]) / worth, 1 / worth)
+    counts, clicks = users.counts[:, 0], users.clicks[:, 0]
+    worth = 3 + weight * likeness**2 @ counts
+    expected = ((3 * 0.75 + weight * likeness @ (clicks - lean * counts)) / worth, 1 / worth)
     assert beliefs.prior(1, 0) == pytest.approx(expected, rel=1e-5)
     users.report(pools)
     pools.settle(beliefs.market)
@@ -62,7 +65,7 @@ def test_a_lean_is_what_a_ridge_regression_without_that_ad_predicts():
     regression.fit(weights, residuals, 0.2)
     for ad in range(9):
         others = weights * (np.arange(9) != ad)
-        covariance = np.linalg.inv(2.0 / 0.2 * np.eye(5) + others * z @ z.T)
+        covariance = np.linalg.inv(2.0 / 0.25 * np.eye(5) + others * z @ z.T)
         expected = z[:, ad] @ covariance @ np.array([others * z @ residuals, z[:, ad]]).T
         assert [regression.lean[ad], regression.doubt[ad]] == pytest.approx(expected)
 

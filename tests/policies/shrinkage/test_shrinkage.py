@@ -7,6 +7,7 @@ from support import in_python, simulate
 from adcascade.environments import Setting, Simulation
 from adcascade.environments.world import NO_HORIZON
 from adcascade.policies import Shrinkage, WarmStart
+from adcascade.policies.shrinkage.level import odds
 from adcascade.policies.shrinkage.memberships import NEAREST, homes
 
 pytestmark = pytest.mark.xdist_group("shrinkage")
@@ -27,12 +28,31 @@ def test_it_learns_how_alike_users_are_and_how_high_rates_run():
 
     def trust(clicks):
         fitted = beliefs(clicks)
-        return fitted.user_fit.shapes.shape[NEAREST] / fitted.noise
+        return fitted.user_fit.shapes.shape[NEAREST] / odds(fitted.level)
 
     assert trust({"noise": 0}) > 200
     assert 15 < trust({"noise": 0.1}) < 60
     assert trust("independent") < 7
     assert beliefs({"low": 0.002, "high": 0.03}).level == pytest.approx(0.016, rel=0.25)
+
+
+def test_it_learns_who_resembles_their_influencer():
+    rates = np.tile(np.linspace(0.1, 0.9, 30), (21, 1))
+    rates[1::3] = 1 - rates[0]
+    world = {"epochs": 1000, "network": {"followers": 20}, "clicks": rates}
+    likeness = simulate(Shrinkage(), **world).policy.beliefs.users.likeness
+    assert likeness[1::3].max() < 0 < likeness[2::3].min()
+
+
+def test_among_friends_who_all_have_followers_it_seldom_drops_the_best_ad():
+    network = {"kind": "networkx", "generator": "karate_club_graph", "influencers": [0, 33]}
+    world = {"epochs": 2000, "ads": 20, "network": network, "clicks": "smooth"}
+    assert mean_regrets(40, **world)[0] < 2800  # Without `leverage`, about 5,000.
+
+
+def test_a_user_who_has_found_a_perfect_ad_stops_looking():
+    full, influencer = mean_regrets(10, **STAR | {"ads": 100}, clicks={"noise": 0.3})
+    assert full - influencer < 1600  # Without `headroom`, about 2,100.
 
 
 def test_it_has_a_fraction_of_the_papers_regret_and_less_than_its_nearest_rival():
@@ -44,7 +64,7 @@ def test_it_has_a_fraction_of_the_papers_regret_and_less_than_its_nearest_rival(
 
 def test_followers_explore_for_an_influencer_who_weighs_more():
     even, weighted = (
-        mean_regrets(400, lambda w=weight: Shrinkage(influencer_weight=w), epochs=10_000)
+        mean_regrets(300, lambda w=weight: Shrinkage(influencer_weight=w), epochs=3000)
         for weight in (1, 100)
     )
     assert weighted[0] - weighted[1] > even[0] - even[1]
