@@ -42,6 +42,7 @@ def trials():
     }
     pools, alike = {"kind": "communities", "influencers": 20, "followers": 60}, {"kind": by_ad}
     brief = {"episodes": 400, "epochs": 1000, "ads": 30}
+    crowd = {"episodes": 150, "epochs": 1000, "network": {"followers": 60}}
     segments = {"epochs": 200, "ads": 20, "clicks": {"kind": by_segment}}
     karate = {"kind": "networkx", "generator": "karate_club_graph", "influencers": [0, 33]}
     friends = {"episodes": 300, "epochs": 2000, "ads": 20, "network": karate, "clicks": "smooth"}
@@ -56,7 +57,7 @@ def trials():
         "no horizon": star | {"episodes": 200, "epochs": NO_HORIZON},
         "shifts at low rates": star | faint,
         "pools alike": star | {"episodes": 40, "epochs": 300, "network": pools, "clicks": alike},
-        "contrarians": star | brief | {"clicks": {"kind": with_contrarians}},
+        "contrarians": star | crowd | {"clicks": {"kind": with_contrarians}},
         "keen and dull users": star | brief | {"clicks": {"kind": by_keenness}},
         "users change": star | restless | {"episodes": 40, "network": {"followers": 200}},
         "segments": star | segments | {"episodes": 40, "network": {"followers": 100}},
