@@ -12,6 +12,7 @@ from worlds import TUNING_SEED, leaderboard, setting_of, trials
 
 from adcascade.policies import Shrinkage, compiled
 from adcascade.policies.shrinkage.alarms import Alarms
+from adcascade.policies.shrinkage.centring import Centring
 from adcascade.policies.shrinkage.regression import LIKENESS, OFFSET, TASTE
 
 NEVER = 1e9
@@ -21,6 +22,17 @@ NEVER = 1e9
 class Silent(Alarms):
     def rings(self, cell, evidence):
         return False
+
+
+@compiled
+class Adrift(Centring):
+    def apply(self, level):
+        pass
+
+
+def without_centring(policy):
+    for fit in (policy.beliefs.user_fit, policy.beliefs.pool_fit, policy.beliefs.market_fit):
+        fit.centring = Adrift(fit.rows)
 
 
 def constants(**changes):
@@ -63,6 +75,7 @@ PARTS = {
     "a row's offset": (without_lean(OFFSET), "keen and dull users"),
     "a row's likeness": (without_lean(LIKENESS), "contrarians"),
     "a row's taste": (without_lean(TASTE), "features"),
+    "centring": ((None, without_centring), "long tails"),
     "segments": (fixed_shape(lambda b: b.user_fit.segments.regression.shapes), "segments"),
     "`closeness`": (constants(closeness=0.0), "10 followers"),
     "`extra_trust`": (constants(extra_trust=1.0), "10 followers"),

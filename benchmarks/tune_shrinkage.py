@@ -42,6 +42,7 @@ MIX = {
     "FilmTrust, 100 epochs": (0.7, 1, 0),
     "FilmTrust, 1,000 epochs": (0.3, 0.7, 0),
     "friends": (4, 0.4, 0),
+    "long tails": (1, 0.3, 0),
     "batches of 50": (1, 0.4, 0),
     "no horizon": (2, 0.4, 0),
     "shifts at low rates": (1, 0.3, 0),

@@ -46,8 +46,11 @@ def trials():
     segments = {"epochs": 200, "ads": 20, "clicks": {"kind": by_segment}}
     karate = {"kind": "networkx", "generator": "karate_club_graph", "influencers": [0, 33]}
     friends = {"episodes": 300, "epochs": 2000, "ads": 20, "network": karate, "clicks": "smooth"}
+    wide = {"episodes": 40, "epochs": 2000, "ads": 30, "clicks": {"kind": with_long_tails}}
+    scale_free = {"kind": "scale-free", "users": 300, "follows": 3, "influencers": 3}
     return {
         "friends": friends,
+        "long tails": wide | {"network": scale_free},
         "10 followers": star | {"network": {"followers": 10}},
         "40 followers": star | {"network": {"followers": 40}},
         "5 ads, 10 followers": star | {"episodes": 2000, "ads": 5, "network": {"followers": 10}},
@@ -78,6 +81,12 @@ def with_contrarians(network, ads, rng):
 
 def by_keenness(network, ads, rng):
     return by_ad(network, ads, rng) + rng.uniform(0, 0.4, (network.users, 1))
+
+
+def with_long_tails(network, ads, rng):
+    """Rates near 1%, of which a few ads and a few users have many times their share."""
+    logs = rng.normal(0, 1, ads) + rng.normal(0, 0.7, (network.users, 1))
+    return (0.004 * np.exp(rng.normal(logs, 0.3))).clip(0, 1)
 
 
 def by_segment(network, ads, rng):

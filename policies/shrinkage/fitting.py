@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...environments.native import apart, compiled
+from .centring import Centring
 from .constants import Constants
 from .level import TINY, D, F, Level, clipped, odds
 from .memberships import TIERS
@@ -23,7 +24,7 @@ class Fit:
 
     def __init__(self, rows: Level, shape: float, z: np.ndarray, constants: Constants) -> None:
         self.rows, self.shapes = rows, Shapes(TIERS, shape)
-        self.tastes = Regression(z, constants.lean_shape)
+        self.tastes, self.centring = Regression(z, constants.lean_shape), Centring(rows)
         self.segments = Segments(np.zeros((1, 0)), rows.ads, constants.lean_shape)
         self.outlier, self.extra_trust = constants.outlier, 1.0
         self.weights, self.residuals, self.oddity = np.zeros((3, rows.ads))
@@ -51,6 +52,7 @@ class Fit:
             for ad in range(len(lean)):
                 lean[ad] = tastes.lean[ad] - slope * (level + scale * tastes.z[LIKENESS, ad])
                 trust[ad] = 1 / (oddity[ad] + tastes.doubt[ad])
+        self.centring.apply(level)
         self.shapes.improve()
         tastes.shapes.improve()
 

@@ -63,7 +63,7 @@ def test_it_runs_once_and_leaves_no_trace(monkeypatch):
 
 
 def test_it_copies_little_of_a_huge_world():
-    simulate(Mine(), **WORLD)
+    simulate(Mine(), ads=2, epochs=1, network={"followers": 50_000})  # Compiling takes memory too.
     setting = Setting.of(ads=100, network={"followers": 50_000})
     simulation = Simulation(setting.episode(), Mine(wraps=True))
     tracemalloc.start()

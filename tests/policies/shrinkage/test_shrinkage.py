@@ -44,6 +44,20 @@ def test_it_learns_who_resembles_their_influencer():
     assert likeness[1::3].max() < 0 < likeness[2::3].min()
 
 
+def test_its_levels_do_not_drift_apart_where_rates_have_long_tails():
+    def long_tails(network, ads, rng):
+        logs = rng.normal(0, 1, ads) + rng.normal(0, 0.7, (network.users, 1))
+        return (0.004 * np.exp(rng.normal(logs, 0.3))).clip(0, 1)
+
+    network = {"kind": "scale-free", "users": 300, "follows": 3, "influencers": 3}
+    world = {"epochs": 1000, "ads": 30, "network": network, "clicks": {"kind": long_tails}}
+    for episode in range(20):
+        simulation = simulate(Shrinkage(), episode, **world)
+        beliefs = simulation.policy.beliefs
+        assert beliefs.level < 3 * simulation.episode.rates.mean()
+        assert beliefs.users.likeness.mean() == pytest.approx(1, abs=1e-3)
+
+
 def test_among_friends_who_all_have_followers_it_seldom_drops_the_best_ad():
     network = {"kind": "networkx", "generator": "karate_club_graph", "influencers": [0, 33]}
     world = {"epochs": 2000, "ads": 20, "network": network, "clicks": "smooth"}
@@ -63,12 +77,13 @@ def test_it_has_a_fraction_of_the_papers_regret_and_less_than_its_nearest_rival(
 
 
 def test_followers_explore_for_an_influencer_who_weighs_more():
-    even, weighted = (
-        mean_regrets(300, lambda w=weight: Shrinkage(influencer_weight=w), epochs=3000)
-        for weight in (1, 100)
-    )
-    assert weighted[0] - weighted[1] > even[0] - even[1]
-    assert weighted[1] < 0.95 * even[1]
+    def doubt_of_the_best_ads(weight):
+        """The pool's, for the five that the influencer must choose among."""
+        runs = [simulate(Shrinkage(influencer_weight=weight), n, epochs=3000) for n in range(30)]
+        doubts = (run.policy.beliefs.pools.doubt[0, run.episode.rates[0].argsort()] for run in runs)
+        return np.median([doubt[-5:] for doubt in doubts])
+
+    assert doubt_of_the_best_ads(100) < 0.85 * doubt_of_the_best_ads(1)
 
 
 @pytest.mark.parametrize(
