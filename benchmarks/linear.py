@@ -89,9 +89,8 @@ def plain(score, episode):
     z = np.column_stack([np.ones(world.ads), world.ad_features])
     inverses = np.tile(np.eye(z.shape[1]) / defaults.ridge, (world.users, 1, 1))
     laid_out, rng = z if score is ad_by_ad else z.T.copy(), np.random.default_rng(1)
-    earned = plain_loop(
-        score, laid_out, z, inverses, rates, world.epochs, defaults.exploration, rng
-    )
+    exploration = defaults.usual["exploration"][0]
+    earned = plain_loop(score, laid_out, z, inverses, rates, world.epochs, exploration, rng)
     return world.epochs * rates.max(axis=1).sum() - earned
 
 

@@ -116,7 +116,9 @@ class DrawEveryAd(Policy):
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.rng = rng
         self.ads = world.ads
-        self.posteriors = np.full((world.users, world.ads, 2), Thompson().prior)
+        self.posteriors = np.full(
+            (world.users, world.ads, 2), [a for a, _ in Thompson.usual.values()]
+        )
 
     def choose(self, user: int, epoch: int) -> int:
         best, top = 0, -1.0
