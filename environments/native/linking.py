@@ -21,14 +21,9 @@ from numba.core.runtime import rtsys
 from ..support.garbage import making_lasting_objects
 
 # Numba's counts of references keep loops from being vectorised, so they go before the real work.
-_TIDY = ("sroa", "simplify_cfg", "refprune")
-_INLINE = (
-    "always_inliner",
-    "global_dead_code_eliminate",
-    "sroa",
-    "instruction_combine",
-    *_TIDY[1:],
-)
+# That is done before inlining too: afterwards, those of a list in a loop no longer pair off.
+_TIDY = ("sroa", "instruction_combine", "simplify_cfg", "refprune")
+_INLINE = ("always_inliner", "global_dead_code_eliminate", *_TIDY)
 _NOWHERE = SimpleNamespace(set_env=lambda name, environment: None)
 
 
