@@ -10,8 +10,10 @@ from .effects import Effects, Rng, as_rates, draw_effects, sweeps
 from .sample import Sample
 
 DRAWS = 100
-# A long log gets fewer sweeps, as it needs fewer.
-LEAST_SWEEPS, MOST_SWEEPS, ROWS_SWEPT = 150, 600, 40_000_000
+# A chain forgets its start within this many sweeps, and a draw within 2 to 20.
+PASSED_OVER = 50
+# Only every few sweeps give a draw, as far as that many rows swept in all allow.
+MOST_STRIDE, ROWS_SWEPT = 4, 10_000_000
 EPISODE_SWEEPS = 8
 # That of Jeffreys' prior, which is worth half a click.
 VAGUE = 2**0.5
@@ -34,13 +36,11 @@ class Chain:
             self.levels["user"] = Effects(users, sample.users, clicks)
             self.levels["pair"] = Effects(np.minimum(np.arange(len(ads)), pairs), pairs, clicks)
 
-    def draws(self, rng: Rng) -> Iterator[np.ndarray]:
-        """The odds of each row at `DRAWS` sweeps, after a third or more have been passed over."""
+    def draws(self, rng: Rng, stride: int = 1) -> Iterator[np.ndarray]:
+        """The odds of each row at `DRAWS` sweeps, which are `stride` apart."""
         _, _, impressions, clicks = self.sample.counts
-        total = min(max(ROWS_SWEPT // len(clicks), LEAST_SWEEPS), MOST_SWEEPS)
-        stride = 2 * total // (3 * DRAWS)
         chain = sweeps(impressions, clicks, [self.overall, *self.levels.values()], rng)
-        return islice(chain, total - stride * DRAWS, total, stride)
+        return islice(chain, stride * PASSED_OVER, stride * (PASSED_OVER + DRAWS), stride)
 
     def shared_odds(self) -> np.ndarray:
         """Communities by ads, before the effects of users and pairs."""
@@ -61,8 +61,9 @@ class Posterior:
 
     def __init__(self, sample: Sample) -> None:
         chain, odds, spreads = Chain(sample), [], []
+        affordable = round(ROWS_SWEPT / (len(sample.counts.ads) * (PASSED_OVER + DRAWS)))
         # The fit is a fact about the log, so no seed of a study moves it.
-        for _ in chain.draws(np.random.default_rng(0)):
+        for _ in chain.draws(np.random.default_rng(0), min(max(affordable, 1), MOST_STRIDE)):
             odds.append(chain.shared_odds().astype(np.float32))
             spreads.append([level.spread for level in chain.levels.values()])
         self.shared_odds = np.array(odds)

@@ -17,7 +17,7 @@ STAR = {"followers": 99}
 
 @pytest.fixture(autouse=True)
 def _short_chains(monkeypatch):
-    monkeypatch.setattr(posterior, "MOST_SWEEPS", posterior.LEAST_SWEEPS)
+    monkeypatch.setattr(posterior, "MOST_STRIDE", 1)
 
 
 def log_of(rates, impressions):
