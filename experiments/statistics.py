@@ -40,35 +40,31 @@ class RunningMean:
         return _half_width(self.sums[2], self.sums[0])
 
 
-def mean_and_ci95(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def mean_and_ci95(samples: np.ndarray, widening: float = 1.0) -> tuple[np.ndarray, np.ndarray]:
     """Means along the first axis without NaN, and half-widths of Student's intervals."""
     is_given = ~np.isnan(samples)
     counts = is_given.sum(axis=0)
     mean = samples.sum(axis=0, where=is_given) / np.where(counts, counts, np.nan)
-    return mean, _half_width(((samples - mean) ** 2).sum(axis=0, where=is_given), counts)
-
-
-def widening_of(episodes: int, is_uncertain: bool) -> float:
-    """More episodes cannot tell what a log does not, so its intervals are those of one episode."""
-    return (episodes + 1) ** 0.5 if is_uncertain else 1.0
+    squares = ((samples - mean) ** 2).sum(axis=0, where=is_given)
+    return mean, widening * _half_width(squares, counts)
 
 
 def paired_test(differences: np.ndarray, widening: float = 1.0) -> tuple[np.ndarray, ...]:
     """Means along the first axis, their intervals, and two-sided p-values for a mean of 0."""
-    mean, ci95 = mean_and_ci95(differences)
-    ci95 = widening * ci95
+    mean, ci95 = mean_and_ci95(differences, widening)
     counts = (~np.isnan(differences)).sum(axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):
         t = np.where(mean == 0, 0.0, np.abs(mean) / ci95 * _quantiles(counts))
     return mean, ci95, np.where(counts > 1, 2 * stdtr(np.maximum(counts - 1, 1), -t), np.nan)
 
 
-def lift(clicks: np.ndarray, baseline: np.ndarray) -> tuple[float, float]:
+def lift(clicks: np.ndarray, baseline: np.ndarray, widening: float = 1.0) -> tuple[float, float]:
     """The ratio of two means on the same episodes minus 1, and its interval by the delta method."""
     if not baseline.any():
         return np.nan, np.nan
     ratio = clicks.mean() / baseline.mean()
-    return ratio - 1, float(mean_and_ci95((clicks - ratio * baseline) / baseline.mean())[1])
+    residuals = (clicks - ratio * baseline) / baseline.mean()
+    return ratio - 1, float(mean_and_ci95(residuals, widening)[1])
 
 
 def holm(p: np.ndarray) -> np.ndarray:

@@ -35,6 +35,11 @@ class Point:
     def has_user_code(self) -> bool:
         return bool(self.agents or self.probes or self.setting.has_user_code)
 
+    @property
+    def widening(self) -> float:
+        """Of every interval, to that of one episode: more cannot tell what a log does not."""
+        return (self.episodes + 1) ** 0.5 if self.setting.clicks.is_uncertain else 1.0
+
 
 @dataclass(frozen=True, eq=False)
 class Cell:

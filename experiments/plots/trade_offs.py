@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..results import Results
-from ..statistics import mean_and_ci95, widening_of
+from ..statistics import mean_and_ci95
 from .selection import At, held, rows_at, values_of
 from .style import count_along, frame, literal, looks
 
@@ -22,10 +22,19 @@ def trade_off(ax: Axes, results: Results, at: At = None, along: str | None = Non
     """
     steps = values_of(results, along or "policy")
     look = looks(values_of(results, "policy"))
-    episodes = rows_at(results.episodes, held(results, at, along))
+    values = held(results, at, along)
+    episodes = rows_at(results.episodes, values)
+    widenings = {
+        point["values"].get(along): point.get("widening", 1.0)
+        for point in results.study["points"]
+        if all(values.get(key, value) == value for key, value in point["values"].items())
+    }
     for policy, own in episodes.groupby("policy", sort=False):
         groups = dict(list(own.groupby(along or "policy", sort=not isinstance(steps[0], str))))
-        estimates = [_estimate(results, rows) for rows in groups.values()]
+        estimates = [
+            _estimate(rows, widenings[step if along in results.swept else None])
+            for step, rows in groups.items()
+        ]
         (x, y), (dx, dy) = np.array(estimates).transpose(1, 2, 0)
         colour, dashes, marker = look[str(policy)]
         ax.hlines(y, x - dx, x + dx, color=colour, linewidth=1)
@@ -54,9 +63,6 @@ def trade_off(ax: Axes, results: Results, at: At = None, along: str | None = Non
     count_along(ax.yaxis)
 
 
-def _estimate(results: Results, episodes: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def _estimate(episodes: pd.DataFrame, widening: float) -> tuple[np.ndarray, np.ndarray]:
     full, influencers = episodes[["full_regret", "influencer_regret"]].to_numpy().T
-    mean, width = mean_and_ci95(np.column_stack([full - influencers, influencers]))
-    row = episodes.iloc[0].to_dict()
-    point = next(p for p in results.study["points"] if p["values"].items() <= row.items())
-    return mean, width * widening_of(len(episodes), point.get("is_uncertain", False))
+    return mean_and_ci95(np.column_stack([full - influencers, influencers]), widening)

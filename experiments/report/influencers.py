@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ..plots.selection import rows_at
-from ..statistics import mean_and_ci95, widening_of
+from ..statistics import mean_and_ci95
 from .outline import MOST_PANELS, Outline, spread
 from .verdict import records
 
@@ -47,7 +47,7 @@ def _table(influencers: pd.DataFrame, point: dict[str, Any]) -> InfluencerTable:
     table = means.assign(
         served=groups["served"].mean(),
         influencer=groups["influencer"].first(),
-        regret_ci95=groups["regret"].agg(_interval, point.get("is_uncertain", False)),
+        regret_ci95=groups["regret"].agg(_interval, point.get("widening", 1.0)),
     )
     # Where each episode draws its own rates, an ad's name says nothing.
     if names_ads := bool((groups["best_value"].nunique() == 1).all()):
@@ -56,8 +56,8 @@ def _table(influencers: pd.DataFrame, point: dict[str, Any]) -> InfluencerTable:
     return InfluencerTable(point, rows, names_ads)
 
 
-def _interval(regrets: pd.Series, is_uncertain: bool) -> float:
-    return float(mean_and_ci95(regrets.to_numpy())[1]) * widening_of(len(regrets), is_uncertain)
+def _interval(regrets: pd.Series, widening: float) -> float:
+    return float(mean_and_ci95(regrets.to_numpy(), widening)[1])
 
 
 def _commonest(ads: pd.Series) -> str:

@@ -103,6 +103,7 @@ def _describe(point: Point) -> dict[str, Any]:
         "budget": setting.schedule.budget,
         "non_ties_dropped": network.non_ties_dropped,
         "is_uncertain": setting.clicks.is_uncertain,
+        "widening": point.widening,
         **setting.describe_inputs(),
         "rules": rules(setting, bool(point.agents)),
         "events": [

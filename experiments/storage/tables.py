@@ -16,14 +16,7 @@ from ..definition.cell import Cell
 from ..definition.scenario import Scenario
 from ..results import FAILED, NOT_APPLICABLE, OK
 from ..running.outcome import Failure
-from ..statistics import (
-    RunningMean,
-    holm,
-    lift,
-    mean_and_ci95,
-    paired_test,
-    widening_of,
-)
+from ..statistics import RunningMean, holm, lift, mean_and_ci95, paired_test
 from .columns import Columns, banded, column_for
 from .folder import Folder
 from .journal import Journal
@@ -68,10 +61,6 @@ def write_tables(
         copy_to_csv(folder, name)
 
 
-def _widening(cell: Cell) -> float:
-    return widening_of(cell.point.episodes, cell.point.setting.clicks.is_uncertain)
-
-
 def _bands(table: RunningMean, widening: float) -> list[np.ndarray]:
     """Each column's mean, and then its interval."""
     pairs = zip(table.mean.T, widening * table.ci95.T, strict=True)
@@ -111,17 +100,18 @@ class _Tables:
 
         row = self.summary[number]
         row["episodes"] = count
-        for measure, mean, width in zip(measures, *mean_and_ci95(sample), strict=True):
+        means, widths = mean_and_ci95(sample, cell.point.widening)
+        for measure, mean, width in zip(measures, means, widths, strict=True):
             row[measure.name] = mean
             if measure.ci95 in row:
-                row[measure.ci95] = _widening(cell) * width
+                row[measure.ci95] = width
         return sample
 
     def add_curves(self, number: int) -> None:
         cell = self.cells[number]
         epochs = checkpoints(cell.point.setting.epochs)
         tally = self.journal.tally(self.columns.keys[cell], cell.point.episodes)
-        widening = _widening(cell)
+        widening = cell.point.widening
         bands = _bands(tally.curves, widening)
         for column in self.columns.own_curves:
             curve = tally.own.get(column) or RunningMean.empty(epochs.shape)
@@ -140,7 +130,7 @@ class _Tables:
         if not pairs:
             return
         compared = [measure.has_curve for measure in self.columns.by_episode]
-        widening = _widening(self.cells[pairs[0][0]])
+        widening = self.cells[pairs[0][0]].point.widening
         tests = [paired_test((samples[a] - samples[b])[:, compared], widening) for a, b in pairs]
         means, widths, p = np.array(tests).swapaxes(0, 1)
         adjusted = holm(p)
@@ -156,8 +146,8 @@ class _Tables:
     def add_lifts(self, samples: dict[int, np.ndarray]) -> None:
         clicks = self.columns.by_episode.index(CLICKS)
         for baseline, theirs in samples.items():
-            if self.cells[baseline].policy.label == self.cells[baseline].point.baseline:
+            point = self.cells[baseline].point
+            if self.cells[baseline].policy.label == point.baseline:
                 for number, sample in samples.items():
-                    mean, width = lift(sample[:, clicks], theirs[:, clicks])
-                    widening = _widening(self.cells[number])
-                    self.summary[number] |= {LIFT.name: mean, LIFT.ci95: widening * width}
+                    mean, width = lift(sample[:, clicks], theirs[:, clicks], point.widening)
+                    self.summary[number] |= {LIFT.name: mean, LIFT.ci95: width}
