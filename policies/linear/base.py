@@ -39,7 +39,7 @@ class LinearPolicy(WeighsFollowers):
     @property
     def width(self) -> float:
         """The `exploration` in force."""
-        return self.scale.values[0]
+        return self.scale.exploration.now
 
     def choose(self, user: int, epoch: int) -> int:
         self.score(user)

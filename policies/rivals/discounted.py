@@ -33,8 +33,8 @@ class DiscountedTS(HierarchicalTS):
 
     def begin_epoch(self, epoch: int) -> None:
         self.scale.update()
-        _fade(self.own.sums, 1 - self.scale.values[-1])
-        _fade(self.strangers, 1 - self.scale.values[-1])
+        _fade(self.own.sums, 1 - self.scale.loss.now)
+        _fade(self.strangers, 1 - self.scale.loss.now)
         self.pool()
 
 

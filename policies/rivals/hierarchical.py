@@ -46,10 +46,9 @@ class HierarchicalTS(WeighsFollowers):
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.world, self.rng = world, rng
         self.scale = RateScale(self.usual, *self.given())
-        mean, variance, self.between_users, self.noise = self.scale.values[:4].tolist()
         self.own = Means(world.users, world.ads)
-        self.precision = np.full(world.ads, 1 / variance)
-        self.weighted_total = self.precision * mean
+        self.precision = np.full(world.ads, 1 / self.scale.ad_variance.now)
+        self.weighted_total = self.precision * self.scale.prior_mean.now
         self.strangers = np.zeros((2, world.ads))
         self.draws, self.scores, self.rates, self.gains = np.zeros((4, world.ads))
         self.bids = Bids(world)
@@ -60,9 +59,9 @@ class HierarchicalTS(WeighsFollowers):
 
     def pool(self) -> None:
         """Work out the shared means afresh."""
-        mean, variance, self.between_users, self.noise = self.scale.values[:4]
+        mean, variance = self.scale.prior_mean.now, self.scale.ad_variance.now
         # Each impression of a stranger counts as another user's only one.
-        weight = 1 / (self.between_users + self.noise)
+        weight = 1 / (self.scale.user_variance.now + self.scale.noise_variance.now)
         for ad in range(len(self.precision)):
             self.precision[ad] = 1 / variance + weight * self.strangers[0, ad]
             self.weighted_total[ad] = mean / variance + weight * self.strangers[1, ad]
@@ -102,10 +101,11 @@ class HierarchicalTS(WeighsFollowers):
 
         Drawing the shared mean and then the user's comes to one normal draw from this.
         """
-        trust = self.noise / self.between_users
+        noise = self.scale.noise_variance.now
+        trust = noise / self.scale.user_variance.now
         doubt = 1 / (trust + count)
         pull = trust * doubt
-        return pull * shared + doubt * clicks, doubt * self.noise + pull * pull / precision
+        return pull * shared + doubt * clicks, doubt * noise + pull * pull / precision
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
         self.scale.add(clicked)
@@ -116,7 +116,7 @@ class HierarchicalTS(WeighsFollowers):
 
     def contribute(self, user: int, ad: int, sign: float) -> None:
         count = self.own.count(user, ad)
-        weight = sign / (count * self.between_users + self.noise)
+        weight = sign / (count * self.scale.user_variance.now + self.scale.noise_variance.now)
         self.precision[ad] += weight * count
         self.weighted_total[ad] += weight * self.own.total(user, ad)
 

@@ -42,7 +42,7 @@ class Laplacian(WeighsFollowers):
         self.scale = RateScale(self.usual, self.smoothing, self.prior_mean, self.noise_variance)
         self.offsets, self.neighbours = world.network.once(_neighbour_lists)
         self.counts, self.clicks = np.zeros((2, world.users, world.ads))
-        self.centre = self.scale.values[1]
+        self.centre = self.scale.prior_mean.now
         self.mean = np.full((world.users, world.ads), self.centre)
         self.scores, self.gains = np.zeros((2, world.ads))
         self.width = 0.0
@@ -50,12 +50,13 @@ class Laplacian(WeighsFollowers):
     def begin_epoch(self, epoch: int) -> None:
         self.width = math.sqrt(self.exploration * math.log(epoch))
         self.scale.update()
-        if self.scale.values[1] != self.centre:
+        if self.scale.prior_mean.now != self.centre:
             self.restart_means()
 
     def restart_means(self) -> None:
         """Take the first step, with every neighbour still at the prior."""
-        smoothing, self.centre, noise = self.scale.values
+        smoothing, noise = self.scale.smoothing.now, self.scale.noise_variance.now
+        self.centre = self.scale.prior_mean.now
         for user in range(len(self.mean)):
             prior = noise * smoothing * (1 + self.offsets[user + 1] - self.offsets[user])
             for ad in range(len(self.scores)):
@@ -63,9 +64,9 @@ class Laplacian(WeighsFollowers):
                 self.mean[user, ad] = clicks / (prior + self.counts[user, ad])
 
     def choose(self, user: int, epoch: int) -> int:
-        smoothing, prior_mean, noise = self.scale.values
+        smoothing, noise = self.scale.smoothing.now, self.scale.noise_variance.now
         neighbours = self.neighbours[self.offsets[user] : self.offsets[user + 1]]
-        _add_rows(self.mean, neighbours, prior_mean, self.scores)
+        _add_rows(self.mean, neighbours, self.scale.prior_mean.now, self.scores)
         counts, clicks, mean = self.counts[user], self.clicks[user], self.mean[user]
         prior_precision, click_precision = smoothing * (1 + len(neighbours)), 1 / noise
         for ad in range(len(self.scores)):

@@ -43,11 +43,11 @@ class RobustAggTS(WeighsFollowers):
         self.scale.update()
 
     def enough(self) -> float:
-        epsilon, noise = self.scale.values
+        epsilon, noise = self.scale.epsilon.now, self.scale.noise_variance.now
         return noise * self.log_epochs / (2 * epsilon * epsilon) + 2 * self.world.users
 
     def choose(self, user: int, epoch: int) -> int:
-        epsilon, noise = self.scale.values
+        epsilon, noise = self.scale.epsilon.now, self.scale.noise_variance.now
         width, enough = math.sqrt(noise), self.enough()
         for ad in range(len(self.draws)):
             error = width * np.float64(self.spread[user, ad]) * self.rng.standard_normal()

@@ -29,13 +29,13 @@ class Thompson(Policy):
 
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.scale = RateScale(self.usual, *self.prior or (None, None))
-        self.a, self.b = self.scale.values.tolist()
+        self.a, self.b = self.scale.a.now, self.scale.b.now
         self.sampler = BetaSampler(world.users, world.ads, (self.a, self.b), rng)
         self.bids = Bids(world)
 
     def begin_epoch(self, epoch: int) -> None:
         self.scale.update()
-        a, b = self.scale.values
+        a, b = self.scale.a.now, self.scale.b.now
         if a != self.a or b != self.b:
             self.sampler.move_prior(a - self.a, b - self.b)
             self.a, self.b = a, b

@@ -47,7 +47,7 @@ class WarmStart(WeighsFollowers):
 
     def begin_epoch(self, epoch: int) -> None:
         self.scale.update()
-        self.width = math.sqrt(self.scale.values[1] * math.log(epoch))
+        self.width = math.sqrt(self.scale.exploration.now * math.log(epoch))
         if epoch >= self.switch and not self.is_personal:
             self.is_personal = True
             for user in range(len(self.own.mean)):
@@ -56,7 +56,7 @@ class WarmStart(WeighsFollowers):
     def inherit(self, user: int, pool: int) -> None:
         pools = self.pooled.bounds
         for slot, ad in enumerate(pools.ad_in):
-            weight = min(float(pools.count(pool, slot)), self.scale.values[0])
+            weight = min(float(pools.count(pool, slot)), self.scale.pool_weight.now)
             if weight > 0:
                 self.own.add_weighted(user, ad, weight, weight * np.float64(pools.mean[pool, slot]))
 

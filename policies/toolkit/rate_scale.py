@@ -1,5 +1,7 @@
 """Defaults that follow how high click rates run."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from ...environments import History
@@ -13,11 +15,26 @@ LEAST_MOVE = 1.25
 
 
 @compiled
+class Parameter:
+    def __init__(self, values: np.ndarray, place: int) -> None:
+        self.values, self.place = values, place
+
+    @property
+    def now(self) -> float:
+        return self.values[self.place]
+
+
+@compiled
 class RateScale:
     """The scale is twice the share of views that were clicked, and at most 1.
 
-    `values` has the parameters of `usual` in its order. One that is `given` stays as it is.
+    Each parameter of `usual` is an attribute, as in `scale.prior_mean.now`. One that is `given`,
+    in that order, stays as it is.
     """
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Parameter: ...
 
     def __init__(self, usual: Usual, *given: float | None) -> None:
         rules = zip(usual.values(), given, strict=True)
@@ -25,6 +42,7 @@ class RateScale:
         self.bases, self.powers = table.T.copy()
         self.values = self.bases.copy()
         self.scale = self.views = self.clicks = 1.0
+        vars(self).update({name: Parameter(self.values, at) for at, name in enumerate(usual)})
 
     def add(self, clicked: bool) -> None:
         self.views += 1.0
@@ -36,7 +54,7 @@ class RateScale:
         self.update()
 
     def update(self) -> bool:
-        """Whether `values` have moved."""
+        """Whether the parameters have moved."""
         scale = min(1.0, 2 * self.clicks / self.views)
         if self.scale / LEAST_MOVE < scale < self.scale * LEAST_MOVE:
             return False

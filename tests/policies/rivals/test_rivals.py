@@ -107,7 +107,7 @@ def test_a_given_parameter_does_not_follow_the_rates():
     scale = 2 * 1 / 100
     bases = [base for base, _ in HierarchicalTS.usual.values()]
     expected = [bases[0] * scale, bases[1] * scale**2, 0.2, bases[3] * scale]
-    assert policy.scale.values == pytest.approx(expected)
+    assert [getattr(policy.scale, name).now for name in policy.usual] == pytest.approx(expected)
 
 
 def test_an_ab_test_is_even_and_then_keeps_its_winner():
