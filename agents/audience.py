@@ -141,8 +141,9 @@ class AgentAudience:
 
     def ask(self, user: int) -> float:
         """Put the user's rates in `rates`, checked. Returns the greatest."""
-        crowd = self.crowd
-        if not (crowd.ask_ad_by_ad(user) if self.answers_ad_by_ad[user] else crowd.ask(user)):
+        if self.answers_ad_by_ad[user]:
+            self.crowd.ask_ad_by_ad(user)
+        elif not self.crowd.ask(user):
             self.python.refuse_rates(user)
         greatest = _greatest_rate(self.rates[user])
         if greatest < 0:
@@ -166,16 +167,20 @@ class _Complaints:
         self._raise(user, f"click rates that are not {len(self.model.ads)} numbers")
 
     def of_rate(self, user: int, ad: int, rate: float) -> None:
-        self._raise(user, f"a click rate of {rate} for ad {self.model.ads[ad]!r}")
+        self._raise(user, f"{_named(rate)} as the click rate of ad {self.model.ads[ad]!r}")
 
     def of_share(self, user: int, ad: int, share: float) -> None:
-        self._raise(user, f"a chance of {share} that they share ad {self.model.ads[ad]!r}")
+        self._raise(user, f"{_named(share)} as the chance of sharing ad {self.model.ads[ad]!r}")
 
     def _raise(self, user: int, what: str) -> None:
         agent = self.model.users[user]
         raise InputError(
             f"{type(agent).__name__} {agent.id!r} gave {what}; give each ad one from 0 to 1"
         )
+
+
+def _named(number: float) -> str:
+    return "something other than one number" if np.isnan(number) else str(number)
 
 
 @kernel(forceinline=False)

@@ -8,7 +8,7 @@ import numpy as np
 from ..environments import Simulation
 from ..environments.native import is_compiled
 from .audience import AgentAudience
-from .roles import HOOKS, VALUE_HOOKS, Cast
+from .roles import HOOKS, VALUE_HOOKS, Cast, check_no_method_is_hidden, methods_of
 from .trial import try_agents_both_ways
 from .user import Host
 
@@ -28,6 +28,7 @@ class Conductor:
         self.simulation = Simulation(self.episode, model.policy, self.audience, model.ledger)
         has_plain_users = cast.overrides(*HOOKS) and not cast.is_compiled
         self.order = _Order(model)
+        self.attributes = 0  # Of all users together, when they were last checked.
         self.is_all_compiled = is_compiled(type(model.policy)) and not has_plain_users
 
     def prepare(self) -> None:
@@ -39,6 +40,8 @@ class Conductor:
         """Run an epoch, and any more of `most_epochs` that need no Python. Returns how many."""
         simulation, before = self.simulation, self.simulation.epoch
         simulation.check_unbroken()
+        if self.users_are_compiled:
+            self.check_methods()
         if not before:
             self.prepare()
         try:
@@ -62,6 +65,15 @@ class Conductor:
             simulation.break_off(error)
             raise
         return simulation.epoch - before
+
+    def check_methods(self) -> None:
+        """Machine code calls those of the class, whatever Python has assigned to one user."""
+        users = self.model.users
+        if self.attributes != (attributes := sum(map(len, map(vars, users)))):
+            for kind in set(map(type, users)):
+                alike = (user for user in users if type(user) is kind)
+                check_no_method_is_hidden(alike, methods_of(kind))
+            self.attributes = attributes
 
     def totals_before(self, epochs: int) -> np.ndarray:
         """The ledger's, after each of that many epochs before the last."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..environments.engine.audience import NOBODY
-from ..environments.native import Foreign, Many, compiled, fill_row
+from ..environments.native import Foreign, Many, compiled, fill_row, float_or_nan
 from .user import User
 
 
@@ -15,7 +15,7 @@ def crowd_of(users: Many[User], rates: np.ndarray, as_machine_code: bool) -> Any
         crowd = Crowd(users, rates)
         return Foreign(
             ask=(crowd.ask, int),
-            ask_ad_by_ad=(crowd.ask_ad_by_ad, int),
+            ask_ad_by_ad=(crowd.ask_ad_by_ad, None),
             rate=(crowd.rate, float),
             share=(crowd.share, float),
             tell=(crowd.tell, None),
@@ -33,18 +33,16 @@ class Crowd:
         """Says whether the user gave one number for each ad."""
         return fill_row(self.rates, user, self.users[user].click_rates())
 
-    def ask_ad_by_ad(self, user: int) -> bool:
-        agent = self.users[user]
-        return fill_row(
-            self.rates, user, [agent.click_rate(ad) for ad in range(self.rates.shape[1])]
-        )
+    def ask_ad_by_ad(self, user: int) -> None:
+        agent, rates = self.users[user], self.rates[user]
+        for ad in range(len(rates)):
+            rates[ad] = float_or_nan(agent.click_rate(ad))
 
     def rate(self, user: int, ad: int) -> float:
-        # Unlike `float`, this compiles for a bool, and makes None a NaN that is refused by name.
-        return np.float64(self.users[user].click_rate(ad))
+        return float_or_nan(self.users[user].click_rate(ad))
 
     def share(self, user: int, ad: int) -> float:
-        return np.float64(self.users[user].shares(ad))
+        return float_or_nan(self.users[user].shares(ad))
 
     def tell(self, user: int, ad: int, clicked: bool, source: int) -> None:
         sender = None if source == NOBODY else self.users[source]
@@ -68,10 +66,11 @@ class _TwoCrowds:
     def ask(self, user: int) -> bool:
         return self.first.ask(user) if self.is_first[user] else self.second.ask(user)
 
-    def ask_ad_by_ad(self, user: int) -> bool:
+    def ask_ad_by_ad(self, user: int) -> None:
         if self.is_first[user]:
-            return self.first.ask_ad_by_ad(user)
-        return self.second.ask_ad_by_ad(user)
+            self.first.ask_ad_by_ad(user)
+        else:
+            self.second.ask_ad_by_ad(user)
 
     def rate(self, user: int, ad: int) -> float:
         return self.first.rate(user, ad) if self.is_first[user] else self.second.rate(user, ad)

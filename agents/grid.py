@@ -3,14 +3,17 @@
 import inspect
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import repeat
 from random import Random
 from typing import Any, NoReturn
 
 import networkx as nx
+import numpy as np
 from mesa.discrete_space import Cell
 from mesa.discrete_space import Network as NetworkSpace
 
 from ..environments import InputError, Network
+from ..environments.support.garbage import making_lasting_objects
 from .user import User
 
 # Newer versions of Mesa lay the graph out unless told not to, which takes minutes on a large one.
@@ -53,6 +56,22 @@ def _guard_edge(graph: Any, followed: int, follower: int, attributes: dict[str, 
     graph._succ[followed][follower] = graph._pred[follower][followed] = _Attributes(attributes)
 
 
+@making_lasting_objects()
+def _guarded_graph(network: Network) -> nx.DiGraph:
+    """That of `to_networkx`, which takes longer to guard than to build anew."""
+    nodes = np.arange(network.users).astype(object)  # So that all edges share these numbers.
+    graph: Any = nx.empty_graph(nodes.tolist(), nx.DiGraph)
+    for user, role in zip(nodes, network.is_influencer.tolist(), strict=True):
+        graph._node[user] = _Attributes(influencer=role)
+    ends = np.repeat(nodes, network.follower_counts), nodes[network.followers]
+    attributes: Iterable[dict[str, Any]] = repeat({})
+    if network.has_usable_weights:
+        attributes = ({"weight": weight} for weight in network.weights.tolist())
+    for edge in zip(*ends, attributes, strict=False):
+        _guard_edge(graph, *edge)
+    return graph
+
+
 class Grid(NetworkSpace):
     """A cell for each user, whose neighbours are their followers. It goes by the user's number.
 
@@ -72,11 +91,7 @@ class Grid(NetworkSpace):
     @cached_property
     def G(self) -> nx.DiGraph:
         """Few models use the graph, and it takes as long to build as the cells."""
-        graph = self._network.to_networkx(by_number=True)
-        for node, attributes in graph.nodes(data=True):
-            graph._node[node] = _Attributes(attributes)
-        for edge in graph.edges(data=True):
-            _guard_edge(graph, *edge)
+        graph = _guarded_graph(self._network)
         vars(graph).update(dict.fromkeys(_GRAPH_EDITS, _refuse))  # As `nx.freeze` does.
         return graph
 

@@ -1,6 +1,7 @@
 """Which class the users of each role have, and what those classes override."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from inspect import isroutine
 from typing import Any, NamedTuple
 
 from ..environments import InputError, Network
@@ -80,13 +81,23 @@ class Cast(NamedTuple):
             kind.__init__(user, user.model, **parameters)
             if not hasattr(user, "unique_id"):
                 raise InputError(f"{kind.__name__}.__init__ must call super().__init__(model)")
-        for user in {type(user): user for user in users}.values():
-            for name in HOOKS:
-                if name in vars(user):
-                    raise InputError(
-                        f"{type(user).__name__}.__init__ hides the method {name}; "
-                        "keep your own value under another name"
-                    )
+        check_no_method_is_hidden({type(user): user for user in users}.values(), HOOKS)
+
+
+def check_no_method_is_hidden(users: Iterable[User], names: Iterable[str]) -> None:
+    names = set(names)
+    for user in users:
+        for name in names.intersection(vars(user)):
+            raise InputError(
+                f"an attribute of {type(user).__name__} {user.id!r} hides the method {name}; "
+                "override it in a subclass, or keep your own value under another name"
+            )
+
+
+def methods_of(user_class: type[User]) -> set[str]:
+    """Those that it adds to Mesa's agents, or overrides."""
+    bases = set(user_class.__mro__) - set(User.__mro__)
+    return {name for base in bases for name in vars(base) if isroutine(getattr(user_class, name))}
 
 
 def overrides(user_class: type[User], *hooks: str) -> bool:

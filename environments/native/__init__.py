@@ -10,7 +10,7 @@ from .layout import Visible, attributes, is_usable
 from .many import Many
 from .mirror import Mirror
 from .places import place_of
-from .primitives import fill_row, lowest_bit, whole_number, wide_product
+from .primitives import fill_row, float_or_nan, lowest_bit, whole_number, wide_product
 from .replica import Pattern, Replica
 from .scores import score_row
 
@@ -30,6 +30,7 @@ __all__ = [
     "attributes",
     "compiled",
     "fill_row",
+    "float_or_nan",
     "is_compiled",
     "is_usable",
     "kernel",

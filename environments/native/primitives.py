@@ -9,7 +9,7 @@ from numba import types
 from numba.extending import intrinsic, overload
 
 from ..support.errors import PolicyError
-from .plain_types import unless_none
+from .plain_types import NUMBER, unless_none
 
 _WHOLE = (int, np.integer, np.bool_)
 
@@ -57,6 +57,23 @@ def _fill_row(table: Any, row: Any, values: Any) -> Any:
     values = unless_none(values)
     is_flat = isinstance(values, types.Sequence) or getattr(values, "ndim", 0) == 1
     return fill if is_flat else lambda table, row, values: False
+
+
+def float_or_nan(value: Any) -> float:
+    """NaN for anything but one number. Unlike `float`, it compiles for every type."""
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        return math.nan
+
+
+@overload(float_or_nan, jit_options={"forceinline": True}, strict=False)
+def _float_or_nan(value: Any) -> Any:
+    if isinstance(unless_none(value), NUMBER):
+        return lambda value: math.nan if value is None else np.float64(value)
+    if getattr(value, "ndim", None) == 0:  # As `np.where` gives for numbers.
+        return lambda value: np.float64(value.item())
+    return lambda value: math.nan
 
 
 @intrinsic

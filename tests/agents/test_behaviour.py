@@ -74,10 +74,12 @@ def test_sampled_values_follow_what_users_share():
     assert 0 < model.value_error < 0.01
 
 
-@pytest.mark.parametrize("share", [2, None])
+@pytest.mark.parametrize("share", [2, None, np.ones(2)])
 def test_an_impossible_share_is_named(share):
     keen = type("Keen", (User,), {"shares": lambda self, ad: share})
-    with pytest.raises(InputError, match=r"Keen 'b' gave a chance of \S+ that they share"):
+    with pytest.raises(
+        InputError, match=r"Keen 'b' gave (2.0|something .*) as the chance of sharing"
+    ):
         model_of(user_class=keen, **CHAIN).step()
 
 
@@ -204,6 +206,18 @@ def story_of(user_class, **more):
 
 def test_compiled_agents_give_the_numbers_of_plain_ones():
     assert story_of(Restless) == story_of(in_python(Restless))
+
+
+def test_a_compiled_agents_method_cannot_be_replaced():
+    model = model_of(user_class=Restless, network=RANDOM, ads=3, policy="ucb-uw", record=True)
+    model.step()
+    model.users[5].shares = lambda ad: 0.0
+    with pytest.raises(InputError, match="Restless '5' hides the method shares"):
+        model.step()
+    del model.users[5].shares
+    model.users[5].colour = "red"
+    model.step()
+    assert model.epoch == 2
 
 
 def test_a_new_network_or_a_copy_needs_no_new_machine_code():

@@ -107,6 +107,12 @@ def test_an_agent_cannot_give_impossible_rates(rates):
         finished(user_class=type("Odd", (User,), {"click_rates": lambda self: rates}), **PAIR)
 
 
+@pytest.mark.parametrize("rate", [None, np.ones(2), "high"])
+def test_a_rate_that_is_not_one_number_is_named(rate):
+    with pytest.raises(InputError, match="Odd '1' gave something other than one number as the"):
+        finished(user_class=type("Odd", (User,), {"click_rate": lambda self, ad: rate}), **PAIR)
+
+
 def test_from_scenario_replays_any_episode():
     scenario = Scenario.load(
         ROOT / "examples/fatigue.toml", episodes=2, epochs=20, policies="ucb-uw"
