@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import partial
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -24,12 +25,14 @@ def table_ties(table: Table, ends: Sequence[int], weight: Column | None) -> Ties
     if is_log:
         names[2] = "sign"
     others = [place for place in range(width) if place not in ends]
-    times = [place for place in others if _holds_times(table, place, names[place])]
-    spare = [
-        place
-        for place in others
-        if place not in times and not (table.header and is_bookkeeping(names[place]))
-    ]
+
+    def holds_times(place: int) -> bool:
+        return _holds_times(table, place, names[place])
+
+    def is_spare(place: int) -> bool:
+        return not (table.header and is_bookkeeping(names[place])) and not holds_times(place)
+
+    spare = list(islice(filter(is_spare, others), 2))  # A table may have thousands.
     if spare[:1] == [0] and table.kind(0) == "whole" and _rises(table.columns[0]):  # row numbers
         del spare[0]
     numeric = spare and not is_log and table.kind(spare[0]) in ("whole", "fraction")
@@ -41,7 +44,7 @@ def table_ties(table: Table, ends: Sequence[int], weight: Column | None) -> Ties
     ties = read_ties(Attributes(names, cells, where, spare[0] if numeric else None, ends), weight)
     if ties.signs is None or not (ties.signs < 0).any():
         return ties
-    clock = 3 if is_log and width > 3 else next(iter(times), None)
+    clock = 3 if is_log and width > 3 else next(filter(holds_times, others), None)
     if clock is None:
         return ties._replace(times=table.lines if is_log else None)
     return ties._replace(times=_order_in_time(table.columns[clock], table.lines))

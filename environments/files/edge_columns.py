@@ -13,7 +13,7 @@ from ..support.errors import InputError
 from ..ties import SIGN_NAME, WEIGHT_NAME
 from .edge_shapes import refuse_matrix
 from .options import Options
-from .table import NO_VALUE, Table, gist, names_users, words
+from .table import NAMES_TO_STUDY, NO_VALUE, Table, gist, names_users, words
 
 _FOLLOWERS = {"follower", "followers", "followedby", "fan", "subscriber", "influenced"}
 _FOLLOWED = {"followee", "followees", "followed", "following", "follows", "leader", "influencer"}
@@ -153,16 +153,16 @@ def _starts_with_header(table: Table, options: Options) -> bool:
     if all(alike):
         usual = re.fullmatch(r"(?i)u v|i j|(user|node)_?1 \1_?2", " ".join(names))
         return bool(usual) and not recurs and _ask(table, options, "a header")
-    words_above_numbers = [
-        bool(re.match(r"[^\W\d]", name) and not re.match(NO_VALUE, name))
-        and bool(matches(column[1:], _NUMBER).all())
-        for name, column in zip(row, table.columns, strict=True)
-    ]
+    words_above_numbers = {
+        place: bool(re.match(r"[^\W\d]", row[place]) and not re.match(NO_VALUE, row[place]))
+        and bool(matches(table.columns[place][1:], _NUMBER).all())
+        for place in {*ends, *range(min(len(row), NAMES_TO_STUDY))}
+    }
     odd = [words_above_numbers[end] and not like for end, like in zip(ends, alike, strict=True)]
     if not any(odd) and (recurs or all("@" in name or re.match(NO_VALUE, name) for name in names)):
         return False
     if not any(re.match(_NUMBER, cell) for cell in row) and (
-        placeholders or all(odd) or sum(words_above_numbers) > sum(odd)
+        placeholders or all(odd) or sum(words_above_numbers.values()) > sum(odd)
     ):
         return True
     return _ask(table, options, "a header or a title")

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 Narrowing = Callable[[list[str]], list[int]]
 """Gives the places in a header that are worth keeping in memory."""
 
+# The start of a very long row tells whether it is a header.
+NAMES_TO_STUDY = 1000
+
+_HUMP, _WORD = re.compile(r"(?<=[a-z])(?=[A-Z])"), re.compile(r"[^\W\d_]+|\d+")
 _DATE = r"^\s*(\d{4}[-/]\d\d?([-/T ]|$)|\d\d?[-/. ]\w+[-/. ]\d\d|\w+ \d\d?, \d{4}|\d\d?:\d\d)"
 NO_VALUE = r"(?i)^\s*(n/?a|nan|null|none|\\N|[-?])\s*$"
 _FILLER_WORDS = {"id", "ids", "uid", "userid", "name", "username", "screen", "handle", "index"}
@@ -27,8 +31,7 @@ _FILLER_WORDS |= {"user", "users", "node", "vertex", "account", "person", "membe
 
 
 def words(name: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
+    return _WORD.findall(_HUMP.sub(" ", name).casefold())
 
 
 def gist(name: str) -> str:
@@ -37,7 +40,7 @@ def gist(name: str) -> str:
 
 
 def names_users(name: str) -> bool:
-    return bool(words(name)) and not gist(name)
+    return not gist(name) and bool(words(name))
 
 
 def row_name(lines: np.ndarray | None, row: int | np.integer) -> str:

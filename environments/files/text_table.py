@@ -20,11 +20,9 @@ from .limits import MOST_COMMENTS_ON_TOP, ROW_BYTES, check_room
 from .lines import COMMENT, MARKS, REMARK, Block, numbered_lines
 from .opening import format_of, open_text
 from .options import Options
-from .table import Narrowing, Table
+from .table import NAMES_TO_STUDY, Narrowing, Table
 
 _ROWS_TO_STUDY, _LONG_ROWS_TO_STUDY = 100, 5
-# Each line at the top is tried as a header, with each separator. Its start tells enough.
-_NAMES_TO_STUDY = 1000
 
 
 def read_text_table(
@@ -49,7 +47,7 @@ def read_header(path: Path, options: Options, is_known: HeaderTest, sheet_name: 
 def _header_test(options: Options, is_known: HeaderTest) -> HeaderTest:
     def is_header(row: list[str]) -> bool:
         named = options.names and options.names <= {cell.lstrip("#% ").casefold() for cell in row}
-        return bool(named) or is_known(row[:_NAMES_TO_STUDY])
+        return bool(named) or is_known(row[:NAMES_TO_STUDY])
 
     return is_header
 
