@@ -136,6 +136,8 @@ class AdNetworkModel(SteppedModel, Visible):
         setting: Setting | None = None,
         **kwargs: Any,  # SolaraViz knows no other name for them.
     ) -> None:
+        if not isinstance(episode, int | np.integer) or episode < 0:
+            raise InputError(f"episode = {episode!r:.60} is impossible; count episodes from 0")
         inputs = Inputs()
         recipe, probes = PolicyRecipe.of(policy, inputs), probes_of(measures, inputs)
         cast = Cast.of(
@@ -209,7 +211,9 @@ class AdNetworkModel(SteppedModel, Visible):
         """Run one epoch. At the horizon the model stops running, and further steps do nothing."""
         if self.is_over:
             return
-        has_own_order = type(self).step_agents is not AdNetworkModel.step_agents
+        has_own_order = (
+            getattr(self.step_agents, "__func__", None) is not AdNetworkModel.step_agents
+        )
         if skipped := self._conductor.run(self._steps_wanted, has_own_order) - 1:
             self._count_steps(self._conductor.totals_before(skipped))
         if self.is_over:

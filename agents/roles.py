@@ -29,6 +29,11 @@ class Role(NamedTuple):
         for name in HOOKS:
             if not callable(getattr(kind, name)):
                 raise InputError(f"{kind.__name__}.{name} must be a method; write it as one")
+        if overrides(kind, "click_rate") and not gives_rates_ad_by_ad(kind):
+            raise InputError(
+                f"{kind.__name__} has its own click_rates and click_rate, which may disagree; "
+                "override only one"
+            )
         return cls(kind, dict(parameters))
 
 

@@ -49,7 +49,9 @@ class SteppedModel(mesa.Model):
         goal = self.steps + steps
         while self.running and self.steps < goal and not self.is_over:
             with self._lock.held:
-                self._steps_wanted = 1.0 if self._is_watched() else float(goal - self.steps)
+                self._steps_wanted = (
+                    1.0 if self._is_watched() else max(1.0, float(goal - self.steps))
+                )
                 try:
                     self.step()
                 finally:

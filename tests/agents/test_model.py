@@ -113,6 +113,33 @@ def test_a_rate_that_is_not_one_number_is_named(rate):
         finished(user_class=type("Odd", (User,), {"click_rate": lambda self, ad: rate}), **PAIR)
 
 
+def test_two_sources_of_rates_are_refused():
+    """Cascaded views would follow one, and direct impressions the other."""
+    parent = type("Parent", (User,), {"click_rate": lambda self, ad: 1.0})
+    child = type("Child", (parent,), {"click_rates": lambda self: self.rates})
+    with pytest.raises(InputError, match="Child has its own click_rates and click_rate"):
+        finished(user_class=child)
+
+
+def test_an_order_that_is_assigned_to_a_model_takes_effect():
+    model, epochs = AdNetworkModel(epochs=9), []
+    model.step_agents = lambda: epochs.append(model.epoch)
+    model.run_steps(2)
+    assert epochs == [1, 2]
+
+
+def test_a_part_of_a_step_is_a_whole_one():
+    model = AdNetworkModel(epochs=9)
+    model.run_steps(2.5)
+    assert (model.steps, model.epoch) == (3, 3)
+
+
+@pytest.mark.parametrize("episode", [-1, 1.5])
+def test_an_impossible_episode_is_named(episode):
+    with pytest.raises(InputError, match="count episodes from 0"):
+        AdNetworkModel(episode=episode)
+
+
 def test_from_scenario_replays_any_episode():
     scenario = Scenario.load(
         ROOT / "examples/fatigue.toml", episodes=2, epochs=20, policies="ucb-uw"
