@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from ..environments.engine.measures import CURVES, LIFT, MEASURES, VALUE_ERROR, Measure
 from ..environments.support.digests import sha256
 from ..environments.support.errors import InputError, suggest
+from ..environments.support.paths import as_path
 from .typesetting import typeset
 from .wording import measured
 
@@ -65,7 +66,7 @@ class Results:
     @classmethod
     def load(cls, folder: str | Path) -> Results:
         """Open a results folder. Each table is read when it is first used."""
-        folder = Path(folder).absolute()
+        folder = as_path(folder).absolute()
         try:
             study = json.loads((folder / "study.json").read_bytes())
             version = study["format_version"]

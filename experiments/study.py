@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..environments import InputError
+from ..environments.support.paths import as_path
 from .definition.scenario import Scenario
 from .results import Results
 from .running.dispatch import compute
@@ -65,7 +66,7 @@ def run(
     is_count = isinstance(workers, Integral) and workers >= 1
     if workers is not None and (not is_count or scheduler is not None):
         raise InputError(f"workers = {workers!r} is impossible; give 1 or more, and no scheduler")
-    path = Path(tempfile.mkdtemp(prefix="adcascade-") if out is None else out)
+    path = as_path(tempfile.mkdtemp(prefix="adcascade-") if out is None else out)
     with open_folder(path) as folder, progress_bar(progress) as bar:
         jobs = Jobs(scenario.cells, folder.journal)
         if jobs.all:
@@ -101,9 +102,9 @@ def write_report(out: str | Path) -> Path:
         The report.
     """
     results = Results.load(out)
-    with open_folder(Path(out)) as folder:
+    with open_folder(as_path(out)) as folder:
         _write_report(results, folder)
-    return Path(out) / "report.html"
+    return as_path(out) / "report.html"
 
 
 def _write_report(results: Results, folder: Folder) -> None:

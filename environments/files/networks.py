@@ -7,6 +7,7 @@ from pathlib import Path
 from ..network import Direction, Network
 from ..support.columns import Column
 from ..support.errors import InputError
+from ..support.paths import as_path
 from .edge_list import read_edge_list
 from .formats.matrix_market import read_matrix_market
 from .opening import format_of, reading
@@ -47,7 +48,7 @@ def read_network(
     Network
         Without influencers. Users are in `id_order`, whatever the order of the rows.
     """
-    path, options = Path(path), Options(columns, separator, skip)
+    path, options = as_path(path), Options(columns, separator, skip)
     with reading(path):
         network = _read(path, edges, options, weight)
     return replace(network, weighting=network.weighting and network.weighting.in_file(str(path)))

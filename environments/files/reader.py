@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
 from ..support.errors import InputError
+from ..support.paths import as_path
 from .formats.parquet import PARQUET, read_parquet
 from .layout import HeaderTest
 from .opening import format_of, parsing, reading
@@ -51,7 +51,7 @@ class Reader(Generic[T]):
 
     def read(self, source: Any, options: Options) -> T:
         if isinstance(source, str | PathLike):
-            path = Path(source)
+            path = as_path(source)
             with reading(path):
                 if format_of(path) in PARQUET:
                     with parsing("Parquet"):

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from .errors import InputError
 from .fingerprint import Walk
+from .paths import as_path
 from .reads import MISSING, UNKNOWN, Reads, state_of, watching
 from .usercode import Home, is_reference
 
@@ -31,7 +32,7 @@ class Inputs:
 
     def path(self, typed: str | Path) -> Path:
         # Scenarios written on Windows travel.
-        path = self.folder / Path(str(typed).replace("\\", "/")).expanduser()
+        path = self.folder / as_path(str(typed).replace("\\", "/"))
         if str(path) not in self.reads:
             self.reads[str(path)] = state_of(path)
         return path

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...environments.support.errors import InputError, suggest
+from ...environments.support.paths import as_path
 
 BUNDLED = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("scenarios/*.toml"))}
 MOST_BYTES = 20_000_000
@@ -14,7 +15,7 @@ _ENDLESS_KEY = re.compile(r"^[\[ \t]*(?:[^\n.=,#\[\]]*\.){100}", re.MULTILINE)
 
 
 def locate(scenario: str | Path) -> Path:
-    path = Path(scenario).expanduser()
+    path = as_path(scenario)
     if path.is_file():
         return path.absolute()
     if str(scenario).lower() in BUNDLED:

@@ -18,6 +18,7 @@ from ...environments.kinds.schedule import Schedule
 from ...environments.support.errors import repeated, suggest
 from ...environments.support.inputs import Inputs
 from ...environments.support.memory import available_bytes
+from ...environments.support.paths import as_path
 from ...environments.support.spec import Name, Spec, as_key, errors_at, plain_errors
 from ...policies import Policy
 from ...policies.recipe import PolicyRecipe
@@ -83,7 +84,7 @@ class Scenario:
     """
 
     def __init__(self, folder: str | Path = ".", /, **tables: Any) -> None:
-        if not Path(folder).is_dir():
+        if not as_path(folder).is_dir():
             raise InputError(
                 f"{str(folder)!r} is no folder; to read a scenario, call Scenario.load with it"
             )
@@ -92,7 +93,7 @@ class Scenario:
         self.overrides: dict[str, Any] = {}
         self.tables = _with_known_keys(tables)
         self._path: Path | None = None
-        self._expand(Inputs(Path(folder).absolute()))
+        self._expand(Inputs(as_path(folder).absolute()))
 
     def _expand(self, inputs: Inputs) -> None:
         check_depth(self.tables)
@@ -227,6 +228,11 @@ class Scenario:
     def _recipe(self, entry: Any) -> PolicyRecipe:
         with errors_at("policies"):
             return PolicyRecipe.of(entry, self.inputs)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in Setting.model_fields or name in _Study.model_fields:
+            raise AttributeError(f"{name} is read-only; pass it to Scenario or Scenario.load")
+        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         return f"<Scenario {self.title!r}: {len(self.cells)} cells>"

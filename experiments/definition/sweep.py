@@ -15,6 +15,7 @@ from .keys import assign, find, flatten, is_within
 
 MOST_CELLS = 100_000
 CASE = "case"
+_OF_THE_STUDY = ("title", "sweep", "published")
 
 
 class Sweep:
@@ -85,8 +86,11 @@ def _dotted(case: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _check_clashes(sweep: dict[str, list[Any]]) -> None:
-    """Refuse a key that another would overwrite, since its column would then be a lie."""
+    """Refuse a key that would be overwritten or unread, since its column would then be a lie."""
     in_cases = {key for case in sweep.get(CASE, []) for key in case}
+    for key, whole in itertools.product([*sweep, *in_cases], _OF_THE_STUDY):
+        if is_within(key, whole):
+            raise InputError(f"{whole} belongs to the whole study; move it out of the sweep")
     for key, count in Counter(map(as_key, sweep)).items():
         if count > 1 or any(is_within(inner, key) for inner in in_cases):
             raise InputError(f"the sweep sets {key} twice; keep one")

@@ -6,6 +6,7 @@ from matplotlib.collections import QuadMesh
 from matplotlib.colors import LogNorm, Normalize
 
 from ...environments.engine.measures import LIFT
+from ...environments.support.errors import InputError
 from ..results import Results
 from .selection import At, held, rows_at, values_of
 from .style import INK, MARKS, inches, literal, name_along, short_number
@@ -36,6 +37,8 @@ def heat_map(
     matplotlib.collections.QuadMesh
         The cells, for `figure.colorbar`.
     """
+    if x == y:
+        raise InputError(f'x and y are both {x}; make one another key, or "policy"')
     higher_is_better = bool(results.measure(measure).higher_is_better)
     columns, rows = in_order(results, x), in_order(results, y)
     values = held(results, {"policy": values_of(results, "policy")[0], **(at or {})}, x, y)

@@ -16,6 +16,7 @@ from ...environments.kinds.sources import AnyHistory
 from ...environments.logs.log import EMPTY_LOG, Log
 from ...environments.support.errors import suggest
 from ...environments.support.origins import is_ours
+from ...environments.support.paths import as_path
 from ...environments.support.spec import Spec, errors_at, plain_errors
 from ...environments.world import NO_HORIZON
 from ..catalogue import POLICIES
@@ -230,7 +231,7 @@ class LivePolicy:
                 recipe, snapshot = self._session.recipe, self._session.snapshot()
             parameters = recipe.parameters if is_ours(recipe.kind) else None
             policy = {"name": recipe.name, "parameters": parameters}
-            saving.save(Path(path).expanduser(), policy, snapshot)
+            saving.save(as_path(path), policy, snapshot)
 
     @classmethod
     def load(
@@ -248,7 +249,7 @@ class LivePolicy:
         rng : int or numpy.random.Generator, optional
             In place of the saved seed.
         """
-        saved, snapshot = saving.load(Path(path).expanduser())
+        saved, snapshot = saving.load(as_path(path))
         if policy is None:
             if saved["parameters"] is None or saved["name"] not in POLICIES:
                 raise InputError(f"{path} was saved by {saved['name']}; pass that as policy")

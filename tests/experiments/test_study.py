@@ -4,10 +4,23 @@ from support import assert_same, graph_of, study
 
 from adcascade import experiments, policies
 from adcascade.environments import InputError
+from adcascade.environments.files import read_network
 from adcascade.experiments.running import tasks
 from adcascade.policies import Policy
 
 pytestmark = pytest.mark.usefixtures("no_report")
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    assert_same(study("~/out"), experiments.Results.load("~/out"))
+    assert experiments.write_report("~/out").parent == tmp_path / "home/out"
+    assert [path.name for path in tmp_path.iterdir()] == ["home"]
+    (tmp_path / "home/~$net.csv").write_text("follower,followee\nb,a\n")
+    assert read_network("~/~$net.csv").users == 2
+    network = {"path": "~$net.csv", "influencers": 1}
+    assert study(folder="~", network=network).study["points"][0]["users"] == 2
 
 
 def test_only_what_is_new_is_computed(tmp_path, computed):

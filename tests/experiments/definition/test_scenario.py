@@ -24,6 +24,8 @@ PAUSE = {"epoch": 1, "kind": "pause"}
         ),
         ({"followers": 5}, "did you mean network.followers?"),
         ({"sweep": {"budget": [1, 2]}}, "did you mean schedule.budget?"),
+        ({"sweep": {"sweep.ads": [1, 2]}}, "sweep belongs to the whole study"),
+        ({"sweep": {"case": [{"title": "a"}]}}, "title belongs to the whole study"),
         ({"network": "follows.csv"}, 'give a file as { path = "follows.csv" }'),
         ({"clicks": "rates.csv"}, 'give a file as { path = "rates.csv" }'),
         ({"policies": "ucb-uw,random"}, "write a list, as in ['ucb-uw', 'random']"),
@@ -100,6 +102,11 @@ def test_a_mistake_gets_one_line_that_names_it(tables, message):
 @pytest.mark.parametrize("name", BUNDLED)
 def test_bundled_scenarios_are_valid(name):
     assert Scenario.load(name).title != name
+
+
+def test_a_key_cannot_be_assigned_afterwards():
+    with pytest.raises(AttributeError, match="episodes is read-only; pass it to Scenario"):
+        Scenario().episodes = 5
 
 
 def keys(scenario):
