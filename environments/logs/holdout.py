@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .effects import as_rates
-from .posterior import DRAWS, Chain
+from .posterior import DRAWS, ROWS_SWEPT, Chain
 from .sample import Sample
 
 HELD_OUT = 0.2
@@ -23,7 +23,9 @@ def check_on_holdout(sample: Sample) -> dict[str, float] | None:
     rest = counts._replace(
         impressions=counts.impressions - held.sum(axis=0), clicks=counts.clicks - held[0]
     )
-    fitted = sum(map(as_rates, Chain(sample._replace(counts=rest)).draws(rng))) / DRAWS
+    # A mean needs fewer sweeps than the ends of an interval do.
+    draws = Chain(sample._replace(counts=rest)).draws(rng, ROWS_SWEPT // 4)
+    fitted = sum(map(as_rates, draws)) / DRAWS
     impressions, clicks = rest.by_ad(sample.ads)
     # Half a click keeps an ad that had none from an infinite loss.
     plain = ((clicks + 0.5) / (impressions + 1))[counts.ads]

@@ -12,7 +12,6 @@ from .sample import Sample
 DRAWS = 100
 # A chain forgets its start within this many sweeps, and a draw within 2 to 20.
 PASSED_OVER = 50
-# Only every few sweeps give a draw, as far as that many rows swept in all allow.
 MOST_STRIDE, ROWS_SWEPT = 4, 10_000_000
 EPISODE_SWEEPS = 8
 # That of Jeffreys' prior, which is worth half a click.
@@ -36,9 +35,11 @@ class Chain:
             self.levels["user"] = Effects(users, sample.users, clicks)
             self.levels["pair"] = Effects(np.minimum(np.arange(len(ads)), pairs), pairs, clicks)
 
-    def draws(self, rng: Rng, stride: int = 1) -> Iterator[np.ndarray]:
-        """The odds of each row at `DRAWS` sweeps, which are `stride` apart."""
+    def draws(self, rng: Rng, rows_swept: int = ROWS_SWEPT) -> Iterator[np.ndarray]:
+        """The odds of each row at `DRAWS` sweeps, as far apart as `rows_swept` allows."""
         _, _, impressions, clicks = self.sample.counts
+        affordable = round(rows_swept / (len(clicks) * (PASSED_OVER + DRAWS)))
+        stride = min(max(affordable, 1), MOST_STRIDE)
         chain = sweeps(impressions, clicks, [self.overall, *self.levels.values()], rng)
         return islice(chain, stride * PASSED_OVER, stride * (PASSED_OVER + DRAWS), stride)
 
@@ -61,9 +62,8 @@ class Posterior:
 
     def __init__(self, sample: Sample) -> None:
         chain, odds, spreads = Chain(sample), [], []
-        affordable = round(ROWS_SWEPT / (len(sample.counts.ads) * (PASSED_OVER + DRAWS)))
         # The fit is a fact about the log, so no seed of a study moves it.
-        for _ in chain.draws(np.random.default_rng(0), min(max(affordable, 1), MOST_STRIDE)):
+        for _ in chain.draws(np.random.default_rng(0)):
             odds.append(chain.shared_odds().astype(np.float32))
             spreads.append([level.spread for level in chain.levels.values()])
         self.shared_odds = np.array(odds)
