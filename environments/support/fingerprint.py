@@ -23,6 +23,7 @@ _DERIVED = {"__pydantic_core_schema__", "__pydantic_validator__", "__pydantic_se
 _DERIVED |= {"__pydantic_parent_namespace__", "__slotnames__", "__firstlineno__", "_abc_impl"}
 # These open files, or find code, where Python cannot see it.
 _UNSEEN = {"pyarrow", "h5py", "tables", "netCDF4", "polars", "duckdb", "lmdb", "cv2", "ctypes"}
+_UNSEEN |= {"xgboost", "lightgbm", "catboost", "onnxruntime", "safetensors", "tensorflow", "faiss"}
 _UNSEEN_NAMES = {"import_module", "__import__", "argv", "read_parquet", "read_feather", "read_orc"}
 _UNSEEN_NAMES |= {"read_hdf", "read_sql", "read_sql_query", "exists", "isfile", "isdir", "is_file"}
 _UNSEEN_NAMES |= {"is_dir", "stat", "getsize", "getmtime"}

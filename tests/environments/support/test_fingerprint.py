@@ -1,9 +1,10 @@
 import importlib
 import sys
+from types import ModuleType
 
 import pytest
 
-from adcascade.environments.support.fingerprint import fingerprint
+from adcascade.environments.support.fingerprint import Walk, fingerprint
 from adcascade.environments.support.origins import is_library
 
 
@@ -54,6 +55,20 @@ def test_a_module_imported_inside_a_function_counts(tmp_path, monkeypatch):
     before = fingerprint(use)
     monkeypatch.setattr("late_helper.K", 2)
     assert fingerprint(use) != before
+
+
+def test_a_library_that_opens_files_unseen_leaves_doubt(monkeypatch):
+    library = ModuleType("xgboost")
+    library.__file__ = "site-packages/xgboost/__init__.py"
+    monkeypatch.setitem(sys.modules, "xgboost", library)
+
+    def load(number):
+        import xgboost
+
+        return xgboost.Booster(model_file=f"model_{number}.json")
+
+    assert Walk(lambda: 1).is_complete
+    assert not Walk(load).is_complete
 
 
 def test_a_package_installed_in_any_folder_is_a_library(tmp_path, monkeypatch):
