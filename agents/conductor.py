@@ -40,8 +40,6 @@ class Conductor:
         """Run an epoch, and any more of `most_epochs` that need no Python. Returns how many."""
         simulation, before = self.simulation, self.simulation.epoch
         simulation.check_unbroken()
-        if self.users_are_compiled:
-            self.check_methods()
         if not before:
             self.prepare()
         try:
@@ -68,7 +66,7 @@ class Conductor:
 
     def check_methods(self) -> None:
         """Machine code calls those of the class, whatever Python has assigned to one user."""
-        users = self.model.users
+        users = self.model.users if self.users_are_compiled else ()
         if self.attributes != (attributes := sum(map(len, map(vars, users)))):
             for kind in set(map(type, users)):
                 alike = (user for user in users if type(user) is kind)

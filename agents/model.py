@@ -323,6 +323,7 @@ class AdNetworkModel(SteppedModel, Visible):
 
     def _check_can_step(self) -> None:
         self.simulation.check_unbroken()
+        self._conductor.check_methods()
 
     def _is_watched(self) -> bool:
         has_own_step = type(self).step is not AdNetworkModel.step

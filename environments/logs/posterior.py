@@ -10,8 +10,8 @@ from .effects import Effects, Rng, as_rates, draw_effects, sweeps
 from .sample import Sample
 
 DRAWS = 100
-# A chain forgets its start within this many sweeps, and a draw within 2 to 20.
-PASSED_OVER = 50
+PASSED_OVER = 50  # Draws, while the chain forgets its start.
+# A long log gets fewer sweeps for each draw, as they cost more and it leaves less in doubt.
 MOST_STRIDE, ROWS_SWEPT = 4, 10_000_000
 EPISODE_SWEEPS = 8
 # That of Jeffreys' prior, which is worth half a click.

@@ -70,7 +70,7 @@ def float_or_nan(value: Any) -> float:
 @overload(float_or_nan, jit_options={"forceinline": True}, strict=False)
 def _float_or_nan(value: Any) -> Any:
     if isinstance(unless_none(value), NUMBER):
-        return lambda value: math.nan if value is None else np.float64(value)
+        return lambda value: math.nan if value is None else np.float64(1) * value
     if getattr(value, "ndim", None) == 0:  # As `np.where` gives for numbers.
         return lambda value: np.float64(value.item())
     return lambda value: math.nan

@@ -217,7 +217,7 @@ def test_a_compiled_agents_method_cannot_be_replaced():
     del model.users[5].shares
     model.users[5].colour = "red"
     model.step()
-    assert model.epoch == 2
+    assert (model.epoch, model.steps) == (2, 2)
 
 
 def test_a_new_network_or_a_copy_needs_no_new_machine_code():
