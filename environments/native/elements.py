@@ -1,38 +1,79 @@
-"""Numba's lowering, with a short way to the elements of arrays."""
+"""Numba's lowering, with short ways to the elements of arrays."""
 
-import operator
 from typing import Any
 
 from numba import types
-from numba.core.lowering import Lower
+from numba.core import cgutils
+
+from .drafts import SCALAR, DraftLower
+from .hints import mark_last_access
+
+_ARITHMETIC = ("arrayexpr", "binop", "inplace_binop", "unary")
 
 
-class ElementLower(Lower):
-    """Numba tries each of its overloads of `[]` again at every use, a third of all its work."""
-
-    def pre_lower(self) -> None:
-        super().pre_lower()
-        if not self.fndesc.inline:  # Or LLVM inlines whatever has one caller.
-            self.function.attributes.add("noinline")
-
+class ElementLower(DraftLower):
     def lower_getitem(self, result: Any, expr: Any, target: Any, index: Any, signature: Any) -> Any:
-        if not _is_basic(signature):
+        if not _names_an_element(signature):
             return super().lower_getitem(result, expr, target, index, signature)
-        item = self._access(operator.getitem, signature, target, index)
-        return self.context.cast(self.builder, item, signature.return_type, result)
+        kind, address = signature.args[0].dtype, self._address(target, index, signature)
+        item = self.context.unpack_value(self.builder, kind, address)
+        mark_last_access(self.builder, "element")
+        return self.context.cast(self.builder, item, kind, result)
 
     def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> Any:
-        if not (_is_basic(signature) and isinstance(signature.args[2], types.Number)):
+        if not (_names_an_element(signature) and isinstance(signature.args[2], SCALAR)):
             return super().lower_setitem(target, index, value, signature)
-        return self._access(operator.setitem, signature, target, index, value)
+        kind, given = signature.args[0].dtype, signature.args[2]
+        item = self.context.cast(self.builder, self._cast_var(value, given), given, kind)
+        self.context.pack_value(self.builder, kind, item, self._address(target, index, signature))
+        return mark_last_access(self.builder, "element")
 
-    def _access(self, how: Any, signature: Any, *variables: Any) -> Any:
-        values = list(map(self._cast_var, variables, signature.args))
-        return self.context.get_function(how, signature)(self.builder, values)
+    def lower_expr(self, result: Any, expr: Any) -> Any:
+        """Arithmetic on arrays gets a second copy, for rows that are too long to be broadcast.
+
+        Only that one can be vectorised, and among other loops LLVM does not split it off.
+        """
+        if not (expr.op in _ARITHMETIC and isinstance(result, types.Array)):
+            return super().lower_expr(result, expr)
+        builder, are_long = self.builder, cgutils.true_bit
+        for operand in expr.list_vars():
+            if isinstance(kind := self.typeof(operand.name), types.Array) and kind.ndim:
+                length = self.member(self.loadvar(operand.name), kind, "shape", kind.ndim - 1)
+                are_long = builder.and_(are_long, builder.icmp_signed(">", length, length.type(1)))
+        value = cgutils.alloca_once(builder, self.context.get_value_type(result))
+        with builder.if_else(are_long, likely=True) as cases:
+            for case in cases:
+                with case:
+                    builder.store(super().lower_expr(result, expr), value)
+        return builder.load(value)
+
+    def _address(self, target: Any, index: Any, signature: Any) -> Any:
+        context, builder, (kind, by) = self.context, self.builder, signature.args[:2]
+        array, given = self._cast_var(target, kind), self._cast_var(index, by)
+        parts = cgutils.unpack_tuple(builder, given) if isinstance(by, types.BaseTuple) else [given]
+        offset = None
+        for axis, (part, part_kind) in enumerate(zip(parts, _parts(by), strict=True)):
+            extent = self.member(array, kind, "shape", axis)
+            place = context.cast(builder, part, part_kind, types.intp)
+            if part_kind.signed:
+                from_end = builder.add(place, extent)
+                place = builder.select(cgutils.is_neg_int(builder, place), from_end, place)
+            if context.enable_boundscheck:
+                cgutils.do_boundscheck(context, builder, place, extent, axis)
+            offset = builder.add(builder.mul(offset, extent), place) if axis else place
+        return builder.gep(self.member(array, kind, "data"), [offset])
 
 
-def _is_basic(signature: Any) -> bool:
-    target, index = signature.args[:2]
-    parts = index if isinstance(index, types.BaseTuple) else [index]
-    is_array = type(target) in (types.Array, types.NumpyFlatType)
-    return is_array and all(isinstance(part, types.Integer | types.SliceType) for part in parts)
+def _parts(index: Any) -> Any:
+    return index if isinstance(index, types.BaseTuple) else [index]
+
+
+def _names_an_element(signature: Any) -> bool:
+    target, parts = signature.args[0], _parts(signature.args[1])
+    is_plain = type(target) is types.Array and target.layout == "C" and target.aligned
+    return (
+        is_plain
+        and isinstance(target.dtype, SCALAR)
+        and 0 < len(parts) == target.ndim
+        and all(isinstance(part, types.Integer) for part in parts)
+    )

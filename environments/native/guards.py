@@ -25,6 +25,8 @@ _RAW_MEMORY = (np.lib.stride_tricks.as_strided,)
 class IndexGuards(ElementLower):
     """Adds the checks that Numba's `boundscheck` lacks, and notes the line of every error."""
 
+    methods_unroll = True  # A user writes no kernels.
+
     @property
     def emit(self) -> Arithmetic:
         return Arithmetic(self.context, self.builder)

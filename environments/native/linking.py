@@ -19,6 +19,7 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
 from ..support.garbage import making_lasting_objects
+from .signatures import remembering_signatures
 
 # Numba's counts of references keep loops from being vectorised, so they go before the real work.
 # That is done before inlining too: afterwards, those of a list in a loop no longer pair off.
@@ -30,7 +31,7 @@ _NOWHERE = SimpleNamespace(set_env=lambda name, environment: None)
 @contextmanager
 def as_one_program() -> Iterator[None]:
     """Make a `_Part` of whatever Numba compiles meanwhile, its own functions included."""
-    with global_compiler_lock, making_lasting_objects():
+    with global_compiler_lock, making_lasting_objects(), remembering_signatures():
         rtsys.initialize(cpu_target.target_context)
         codegen = cpu_target.target_context.codegen()
         usual, codegen._library_class = codegen._library_class, _Part

@@ -8,6 +8,7 @@ count no references.
 
 import functools
 import inspect
+from contextlib import nullcontext
 from types import FunctionType
 from typing import Any
 
@@ -30,6 +31,7 @@ from numba.np.numpy_support import as_dtype
 from ..support.origins import is_ours
 from .arithmetic import Arithmetic, Number
 from .foreign import CallbackType
+from .hints import mark_last_access
 from .many import ManyType
 from .pipeline import caller_is_checked
 from .plain_types import NUMBER
@@ -132,20 +134,29 @@ class _Attributes(AttributeTemplate):
             return kind
         if isinstance(owner.member(name), property):
             return owner.compile(name, ()).signature.return_type
-        method, receiver = types.Dispatcher(owner.method(name)), owner.receiver(name)
+        method = owner.method(name)
         # Among a user's methods, a narrow or unsigned number stays what it is, as in Python.
         is_users = caller_is_checked() and not is_ours(getattr(owner.cls, name))
-        passed = types.unliteral if is_users else _widened
+        return _bound(owner, name, method, types.unliteral if is_users else _widened)
 
-        class Call(AbstractTemplate):
-            key = (ObjectType, name)
 
-            def generic(self, args: Any, keywords: Any) -> Any:
-                named = {keyword: passed(kind) for keyword, kind in keywords.items()}
-                found = method.get_call_type(self.context, (*receiver, *map(passed, args)), named)
-                return found.as_method() if receiver else found.replace(recvr=owner)
+@functools.cache
+def _bound(owner: ObjectType, name: str, method: Any, passed: Any) -> Any:
+    dispatcher, receiver = types.Dispatcher(method), owner.receiver(name)
 
-        return types.BoundFunction(Call, owner)
+    @functools.cache
+    def signature(context: Any, args: Any, **keywords: Any) -> Any:
+        found = dispatcher.get_call_type(context, (*receiver, *args), keywords)
+        return found.as_method() if receiver else found.replace(recvr=owner)
+
+    class Call(AbstractTemplate):
+        key = (ObjectType, name)
+
+        def generic(self, args: Any, keywords: Any) -> Any:
+            named = {keyword: passed(kind) for keyword, kind in keywords.items()}
+            return signature(self.context, tuple(map(passed, args)), **named)
+
+    return types.BoundFunction(Call, owner)
 
 
 @functools.cache
@@ -178,10 +189,8 @@ def _get(context: Any, builder: Any, owner: ObjectType, table: Any, name: str) -
     if name not in owner.fields:
         return _call(context, builder, owner.compile(name, ()), [table])
     kind, at = owner.fields[name]
-    if isinstance(kind, ObjectType | CallbackType | ManyType):
-        return _fixed(builder, table, at, cgutils.voidptr_t)
-    if isinstance(kind, types.Array):
-        return _array(context, builder, kind, table, at)
+    if isinstance(kind, ObjectType | CallbackType | ManyType | types.Array):
+        return _part(context, builder, kind, table, at)
     if kind == GENERATOR:
         generator = context.make_helper(builder, kind)
         bits = context.make_helper(builder, types.NumPyRandomBitGeneratorType("bit_generator"))
@@ -189,9 +198,25 @@ def _get(context: Any, builder: Any, owner: ObjectType, table: Any, name: str) -
             setattr(bits, member, _fixed(builder, table, index))
         generator.bit_generator = bits._getvalue()
         return generator._getvalue()
-    return context.unpack_value(
-        builder, kind, _word(builder, table, at, context.get_data_type(kind))
-    )
+    slot = _word(builder, table, at, context.get_data_type(kind))
+    number = context.unpack_value(builder, kind, slot)
+    mark_last_access(builder, "attribute")
+    return number
+
+
+def _part(context: Any, builder: Any, kind: Any, table: Any, at: int) -> Any:
+    """An array or an address. If it is reached from an argument, it is read once, on entry."""
+    is_early = isinstance(table, ir.Argument) or hasattr(table, "parts")
+    parts = vars(table).setdefault("parts", {}) if is_early else {}
+    if at not in parts:
+        with builder.goto_entry_block() if is_early else nullcontext():
+            if isinstance(kind, types.Array):
+                parts[at] = _array(context, builder, kind, table, at)
+            else:
+                parts[at] = _fixed(builder, table, at, cgutils.voidptr_t)
+        if is_early:
+            parts[at].parts = {}
+    return parts[at]
 
 
 def _array(context: Any, builder: Any, kind: Any, table: Any, at: int) -> Any:
@@ -209,7 +234,9 @@ def _array(context: Any, builder: Any, kind: Any, table: Any, at: int) -> Any:
         items = builder.mul(items, extent, flags=["nsw"])
     array = put(items, "nitems")
     array = put(itemsize, "itemsize")
-    return put(_fixed(builder, table, at, context.get_data_type(kind.dtype).as_pointer()), "data")
+    array = put(_fixed(builder, table, at, context.get_data_type(kind.dtype).as_pointer()), "data")
+    array.owns_nothing = True
+    return array
 
 
 @lower_setattr_generic(ObjectType)
@@ -232,6 +259,7 @@ def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> No
     else:
         slot = _word(builder, table, at, context.get_data_type(kind))
         context.pack_value(builder, kind, value, slot)
+        mark_last_access(builder, "attribute")
 
 
 def entry_point(owner: ObjectType, name: str) -> FunctionType:

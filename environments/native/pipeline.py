@@ -1,12 +1,13 @@
 """Numba's compiler, with the passes that check a user's code."""
 
+import inspect
 from typing import Any
 
 from numba.core import event
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import register_pass
 from numba.core.targetconfig import ConfigStack
-from numba.core.typed_passes import NativeLowering
+from numba.core.typed_passes import NativeLowering, NopythonRewrites
 from numba.core.untyped_passes import InlineClosureLikes
 
 from ..support.origins import is_ours, module_of
@@ -73,10 +74,17 @@ class Trusted(CompilerBase):
         manager.passes = [
             (self.lowering if step is NativeLowering else step, description)
             for step, description in manager.passes
+            if self.needs(step)
         ]
         self.add_rewrites(manager)
         manager.finalize()
         return [manager]
+
+    def needs(self, step: type) -> bool:
+        """A pass is slow even if it finds nothing. The package has no arithmetic to fuse."""
+        if step is InlineClosureLikes:
+            return any(map(inspect.iscode, self.state.func_id.code.co_consts))
+        return step is not NopythonRewrites
 
     def add_rewrites(self, manager: Any) -> None:
         pass
@@ -86,6 +94,9 @@ class IndexChecked(Trusted):
     """For a user's function that Numba runs in the plain class too, and so keeps its arithmetic."""
 
     lowering: type = _IndexLowering
+
+    def needs(self, step: type) -> bool:
+        return True
 
     def compile_extra(self, function: Any) -> Any:
         with event.install_listener("numba:compile", _CheckCallees()), marking_errors(function):

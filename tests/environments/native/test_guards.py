@@ -46,6 +46,8 @@ SAME = [
     "self.whole[1] = 2.9; r = self.whole[1]",
     "self.flag = n - 2; r = self.flag",
     "self.floats += self.floats[1:2].copy(); r = self.floats[2]",
+    "r = (self.floats[1:2] * self.floats - self.table[:, :1]).sum() + (self.floats[:0] * n).sum()",
+    "r = self.table[-1, zero - 1] + self.table[np.uint8(1), -2] + self.bytes[-1]",
     "self.table -= self.table[0]; r = self.table.sum()",
     "self.table[:, 0] += self.table[:, 1]; self.table *= self.floats + 1; r = self.table.sum()",
     "r = self.table[..., self.floats > 0].sum()",
