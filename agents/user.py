@@ -138,13 +138,12 @@ class User(FixedAgent):
     @read_only(_COUNTED)
     def cascaded_views(self) -> int:
         """Ads seen because someone this user follows clicked them."""
-        return int(self.model.ledger.views[self.number])
+        return int(self.model.ledger.views_of(self.number))
 
     @read_only(_COUNTED)
     def clicks(self) -> int:
         """This user's own clicks, on direct impressions and cascaded views."""
-        ledger = self.model.ledger
-        return int(ledger.direct_clicks[self.number] + ledger.view_clicks[self.number])
+        return int(self.model.ledger.clicks_of(self.number))
 
     @read_only(_COUNTED)
     def regret(self) -> float:

@@ -25,20 +25,22 @@ def alternative(episode):
     turns = tuple(np.flatnonzero(world.is_influencer == role).astype(np.uint32) for role in (0, 1))
     tables = tuple(np.full(rates.shape, start, np.float32) for start in (0, 0, UNTRIED, 0, 0))
     for epoch in itertools.count(1):
-        yield epoch_on_graph(rates, tables, world.offsets, world.followers, turns, epoch, rng)
+        seen = epoch_on_graph(rates, tables, world.offsets, world.followers, turns, epoch, rng)
+        yield time.process_time(), seen
 
 
 def engine(episode, name):
     simulation, before = Simulation(episode, POLICIES[name]()), 0
     while True:
         simulation.advance(1)
-        observations = simulation.ledger.impressions.sum() + simulation.ledger.views.sum()
-        yield observations - before
+        ended, ledger = time.process_time(), simulation.ledger
+        observations = ledger.impressions.sum() + ledger.views.sum()
+        yield ended, observations - before
         before = observations
 
 
 def contenders(users, policies):
-    """Each runs an epoch at a time, and gives its observations, direct and cascaded."""
+    """Each runs an epoch at a time, and gives when it ended and how much was observed."""
     network = {"kind": "scale-free", "users": users, "follows": 10, "influencers": 10}
     episode = Setting.of(network=network, ads=20).episode()
     return {"plain Numba": alternative(episode)} | {p: engine(episode, p) for p in policies}
@@ -52,8 +54,8 @@ def main(policies="ucb-uw", users="1000000"):
     for _ in range(EPOCHS):
         for name, contender in running.items():
             started = time.process_time()
-            observations = next(contender)
-            epochs[name].append((time.process_time() - started, observations))
+            ended, observations = next(contender)
+            epochs[name].append((ended - started, observations))
     cost = {
         name: statistics.median(s / n * 1e9 for s, n in own[1:]) for name, own in epochs.items()
     }

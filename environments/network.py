@@ -264,6 +264,11 @@ class Network:
         return read_only(np.diff(self.offsets))
 
     @cached_property
+    def has_followers(self) -> np.ndarray:
+        """A byte for each user, which stays in the processor's caches longer than a count."""
+        return read_only(self.follower_counts > 0)
+
+    @cached_property
     def is_influencer(self) -> np.ndarray:
         return read_only(np.bincount(self.influencers, minlength=self.users).astype(bool))
 

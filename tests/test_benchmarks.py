@@ -60,7 +60,7 @@ def test_the_baselines_run(load):
 
 def test_the_contenders_in_a_large_world_run(load):
     epochs = load("million").contenders(30, ["ucb-uw"]).values()
-    assert min(map(next, epochs)) >= 30
+    assert min(observations for _, observations in map(next, epochs)) >= 30
 
 
 def test_the_agents_contenders_run(load):

@@ -12,8 +12,9 @@ from .measures import CURVES, MEASURES
 CHECKPOINTS = 200
 # Views at this depth or beyond are counted together.
 DEEPEST = 20
-REGRET, ORACLE_CLICKS = range(2)
-SHOWN, CLICKED, REACH, CASCADE_CLICKS = range(4)
+ROW = 8
+REGRET, ORACLE_CLICKS, SHOWN, CLICKED, REACH, CASCADE_CLICKS, VIEWS, VIEW_CLICKS = range(ROW)
+_FULL_TALLY = 256
 
 
 @functools.lru_cache(64)
@@ -33,20 +34,21 @@ class Ledger:
     after each of the last `epochs_kept` epochs, in the row of the epoch modulo that.
     """
 
-    regret = property(lambda self: self._values[:, REGRET])
-    oracle_clicks = property(lambda self: self._values[:, ORACLE_CLICKS])
-    impressions = property(lambda self: self._direct[:, SHOWN])
-    direct_clicks = property(lambda self: self._direct[:, CLICKED])
-    reach = property(lambda self: self._direct[:, REACH])
-    cascade_clicks = property(lambda self: self._direct[:, CASCADE_CLICKS])
-    views = property(lambda self: self._cascaded[:, SHOWN])
-    view_clicks = property(lambda self: self._cascaded[:, CLICKED])
+    regret = property(lambda self: self._values[REGRET::ROW])
+    oracle_clicks = property(lambda self: self._values[ORACLE_CLICKS::ROW])
+    impressions = property(lambda self: self._counts[SHOWN::ROW])
+    direct_clicks = property(lambda self: self._counts[CLICKED::ROW])
+    reach = property(lambda self: self._counts[REACH::ROW])
+    cascade_clicks = property(lambda self: self._counts[CASCADE_CLICKS::ROW])
+    views = property(lambda self: self._counts[VIEWS::ROW] + self._tally[0::2])
+    view_clicks = property(lambda self: self._counts[VIEW_CLICKS::ROW] + self._tally[1::2])
 
     def __init__(self, world: World, epochs_kept: int = 0) -> None:
-        # What changes together lies together, since a large world waits for each line of memory.
-        self._values = aligned_zeros((world.users, 2), np.float64)
-        self._direct = aligned_zeros((world.users, 4), np.int64)
-        self._cascaded = aligned_zeros((world.users, 2), np.int64)
+        # A large world waits for memory. So a user's accounts are one line of it, seen as floats
+        # and as counts, and views go first to a tally that is small enough to stay in a cache.
+        self._values = aligned_zeros((ROW * world.users,), np.float64)
+        self._counts = self._values.view(np.int64)
+        self._tally = np.zeros(2 * world.users, np.uint8)  # Views, clicks, views, ...
         self.missed = self.spent = 0.0
         self.deeper = np.zeros((DEEPEST + 1, 2), np.int64)  # Views and clicks, from depth 2.
         self.totals = np.zeros(len(MEASURES))
@@ -64,21 +66,34 @@ class Ledger:
         self.late_shows = np.zeros((len(world.influencers), world.ads), np.int64)
 
     def impression(self, user: int, clicked: bool, value: float, best: float) -> None:
-        self._values[user, REGRET] += best - value
-        self._values[user, ORACLE_CLICKS] += best
-        self._direct[user, SHOWN] += 1
-        self._direct[user, CLICKED] += clicked
+        self._values[ROW * user + REGRET] += best - value
+        self._values[ROW * user + ORACLE_CLICKS] += best
+        self._counts[ROW * user + SHOWN] += 1
+        self._counts[ROW * user + CLICKED] += clicked
 
     def influencer_saw(self, user: int, ad: int, epoch: int) -> None:
         if epoch >= self.settling_from:
             self.late_shows[self.rank[user], ad] += 1
 
     def cascaded_view(self, follower: int, clicked: bool, depth: int) -> None:
-        self._cascaded[follower, SHOWN] += 1
-        self._cascaded[follower, CLICKED] += clicked
+        views = int(self._tally[2 * follower]) + 1
+        clicks = int(self._tally[2 * follower + 1]) + clicked
+        if views == _FULL_TALLY:
+            self._counts[ROW * follower + VIEWS] += views
+            self._counts[ROW * follower + VIEW_CLICKS] += clicks
+            views = clicks = 0
+        self._tally[2 * follower], self._tally[2 * follower + 1] = views, clicks
         if depth > 1:
             self.deeper[min(depth, DEEPEST), 0] += 1
             self.deeper[min(depth, DEEPEST), 1] += clicked
+
+    def views_of(self, user: int) -> int:
+        return self._counts[ROW * user + VIEWS] + self._tally[2 * user]
+
+    def clicks_of(self, user: int) -> int:
+        """On direct impressions and on cascaded views."""
+        on_views = self._counts[ROW * user + VIEW_CLICKS] + self._tally[2 * user + 1]
+        return self._counts[ROW * user + CLICKED] + on_views
 
     def by_depth(self) -> np.ndarray:
         """The views and the clicks at each depth from 1 to `DEEPEST`."""
@@ -90,15 +105,14 @@ class Ledger:
         self.missed += missed
 
     def cascade(self, user: int, views: int, clicks: int) -> None:
-        self._direct[user, REACH] += views
-        self._direct[user, CASCADE_CLICKS] += clicks
+        self._counts[ROW * user + REACH] += views
+        self._counts[ROW * user + CASCADE_CLICKS] += clicks
 
     def prefetch_impression(self, user: int) -> None:
-        prefetch(self._values, user, 0)
-        prefetch(self._direct, user, 0)
+        prefetch(self._values, ROW * user, 0)
 
     def prefetch_view(self, follower: int) -> None:
-        prefetch(self._cascaded, follower, 0)
+        prefetch(self._tally, 2 * follower, 0)
 
     def end_epoch(self, epoch: int, needs_totals: bool) -> None:
         is_checkpoint = epoch == self.checkpoints[self.checkpoints_passed]
@@ -119,17 +133,17 @@ class Ledger:
     @apart
     def add_up(self) -> None:
         """Set `totals`, in the order of `MEASURES`."""
-        values, direct = self._values, self._direct
+        values, counts = self._values, self._counts
         regret = influencer_regret = oracle_clicks = 0.0
         impressions = clicks = cascaded = 0
-        for user in range(len(values)):
-            regret += values[user, REGRET]
-            oracle_clicks += values[user, ORACLE_CLICKS]
-            impressions += direct[user, SHOWN]
-            clicks += direct[user, CLICKED]
-            cascaded += direct[user, CASCADE_CLICKS]
+        for user in range(len(values) // ROW):
+            regret += values[ROW * user + REGRET]
+            oracle_clicks += values[ROW * user + ORACLE_CLICKS]
+            impressions += counts[ROW * user + SHOWN]
+            clicks += counts[ROW * user + CLICKED]
+            cascaded += counts[ROW * user + CASCADE_CLICKS]
         for user in self.influencers:
-            influencer_regret += values[user, REGRET]
+            influencer_regret += values[ROW * user + REGRET]
         sums = (
             regret + self.missed,
             influencer_regret,

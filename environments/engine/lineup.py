@@ -18,7 +18,7 @@ class Lineup:
         self.active = episode.active
         self.influencers_every = world.influencers_every
         self.audience_share = world.audience_share
-        self.others, self.influencers, others_are_followed = world.network.once(_roles)
+        self.others, self.influencers, others_are_followed = world.network.once(_users_by_role)
         self.users = np.concatenate([self.others, self.influencers])
         # Where no order can change a result, the order in memory is the fastest.
         are_apart = users_are_separate and not others_are_followed
@@ -42,7 +42,7 @@ class Lineup:
         return others, keep_marked(self.users, others, influencers, self.active)
 
 
-def _roles(network: Network) -> tuple[np.ndarray, np.ndarray, bool]:
+def _users_by_role(network: Network) -> tuple[np.ndarray, np.ndarray, bool]:
     """The non-influencers, the influencers, and whether any of the first has a follower."""
     others = np.flatnonzero(~network.is_influencer).astype(np.uint32)
     influencers = np.flatnonzero(network.is_influencer).astype(np.uint32)

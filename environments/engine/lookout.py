@@ -37,13 +37,14 @@ def lookout_for(
 
 @compiled
 class _Lookout:
-    """Rehearses each turn in four steps. Each reads only what the step before it asked for."""
+    """Rehearses each turn in three steps. Each reads only what the step before it asked for."""
 
     def __init__(
         self, episode: Episode, lineup: Lineup, audience: RateAudience, policy: Any, ledger: Ledger
     ) -> None:
         world = episode.world
         self.offsets, self.followers, self.active = world.offsets, world.followers, episode.active
+        self.has_followers = world.network.has_followers
         self.lineup, self.audience, self.ledger = lineup, audience, ledger
         self.policy, self.guesser = (
             policy if is_ours(type(policy)) and hasattr(policy, method) else _Idle()
@@ -56,11 +57,10 @@ class _Lookout:
     def before_turn(self, turn: int, end: int, key: int) -> None:
         users, self.foreseen = self.lineup.users, self.ads[turn % _KEPT]
         # The processor foresees the order in memory by itself.
-        if self.lineup.order_matters and turn + 4 * TURNS < end:
-            self.ask_for_user(users[turn + 4 * TURNS])
-            self.ask_for_ad(users[turn + 3 * TURNS], (turn + 3 * TURNS) % _KEPT)
-            self.ask_for_followers(users[turn + 2 * TURNS], (turn + 2 * TURNS) % _KEPT, key)
-            self.ask_for_learning(users[turn + TURNS], (turn + TURNS) % _KEPT)
+        if self.lineup.order_matters and turn + 3 * TURNS < end:
+            self.ask_for_user(users[turn + 3 * TURNS])
+            self.ask_for_ad(users[turn + 2 * TURNS], (turn + 2 * TURNS) % _KEPT)
+            self.ask_for_followers(users[turn + TURNS], (turn + TURNS) % _KEPT, key)
 
     def before_bid(self, turn: int, end: int) -> None:
         if turn + VIEWS < end:
@@ -69,20 +69,17 @@ class _Lookout:
     def before_cascade(self, followers: np.ndarray, ad: int) -> None:
         """Catch up, if these views were not foreseen."""
         if ad != self.foreseen:
-            for follower in followers[: 2 * VIEWS]:
-                self.ask_for_view(follower, ad)
             for follower in followers[:VIEWS]:
-                self.policy.prefetch(follower, ad, CASCADE)
+                self.ask_for_view(follower, ad)
         self.foreseen = ANY_AD
 
     def before_view(self, followers: np.ndarray, place: int, ad: int) -> None:
-        if place + 2 * VIEWS < len(followers):
-            self.ask_for_view(followers[place + 2 * VIEWS], ad)
         if place + VIEWS < len(followers):
-            self.policy.prefetch(followers[place + VIEWS], ad, CASCADE)
+            self.ask_for_view(followers[place + VIEWS], ad)
 
     def ask_for_user(self, user: int) -> None:
         prefetch(self.offsets, user, 0)
+        prefetch(self.has_followers, user, 0)
         prefetch(self.audience.row, user, 0)
         prefetch(self.audience.best, user, 0)
         self.ledger.prefetch_impression(user)
@@ -99,21 +96,16 @@ class _Lookout:
     def ask_for_followers(self, user: int, turn: int, key: int) -> None:
         ad = self.ads[turn]
         if ad != ANY_AD and self.reaches_all and uniform(key, user) < self.audience.rate(user, ad):
-            for edge in self.first_edges(user, 2 * VIEWS):
+            for edge in self.first_edges(user, VIEWS):
                 self.ask_for_view(self.followers[edge], ad)
         else:
             self.ads[turn] = ANY_AD
 
-    def ask_for_learning(self, user: int, turn: int) -> None:
-        if self.ads[turn] != ANY_AD:
-            for edge in self.first_edges(user, VIEWS):
-                self.policy.prefetch(self.followers[edge], self.ads[turn], CASCADE)
-
     def ask_for_view(self, follower: int, ad: int) -> None:
         prefetch(self.active, follower, 0)
-        prefetch(self.audience.row, follower, 0)  # Policies share it.
         prefetch(self.audience.rates, follower, ad)
         self.ledger.prefetch_view(follower)
+        self.policy.prefetch(follower, ad, CASCADE)
 
     def first_edges(self, user: int, most: int) -> range:
         return range(self.offsets[user], min(self.offsets[user] + most, self.offsets[user + 1]))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..episode import Episode
-from ..native import compiled, whole_number
+from ..native import apart, compiled, whole_number
 from ..randomness import subkey, uniform
 from ..support.errors import PolicyError
 from ..world import CASCADE, DIRECT, SIDE, Learner
@@ -43,7 +43,8 @@ class Scheduler:
     ) -> None:
         world = episode.world
         self.ads = world.ads
-        self.offsets, self.users_are_separate = world.offsets, users_are_separate
+        self.has_followers = world.network.has_followers
+        self.users_are_separate = users_are_separate
         self.has_feedback = world.feedback.exists
         self.ad_graph = episode.ad_graph
         self.active = episode.active
@@ -73,15 +74,13 @@ class Scheduler:
             self.policy.begin_epoch(epoch)
             key = subkey(self.click_key, epoch)
             first_influencer, end = self.lineup.arrange(epoch, anyone_paused)
-            served = 0
-            while served < end:
-                if self.audience.has_left(self.users[served]):
-                    served += 1
-                    continue
-                chosen = self.choose(served, end, epoch, key)
-                for turn in range(np.uint64(served), np.uint64(chosen)):
-                    self.serve(self.users[turn], self.choices[turn], epoch, key)
-                served = chosen
+            chosen = 0
+            for turn in range(end):
+                user = self.users[np.uint64(turn)]
+                if not self.audience.has_left(user):
+                    if turn >= chosen:
+                        chosen = self.choose(turn, end, epoch, key)
+                    self.serve(user, self.choices[np.uint64(turn)], epoch, key)
             for late in range(first_influencer, end):
                 if not self.audience.has_left(self.users[late]):
                     self.ledger.influencer_saw(self.users[late], self.choices[late], epoch)
@@ -96,26 +95,24 @@ class Scheduler:
 
         A processor overlaps choices that are made back to back, which saves a fifth of the time.
         """
-        for turn in range(np.uint64(first), np.uint64(end)):
+        turn = np.uint64(first)
+        while True:  # With the test at its end, the compiler lifts more out of the loop.
             self.lookout.before_turn(turn, end, key)
             user = self.users[turn]
             ad = whole_number(self.policy.choose(user, epoch))
             if not 0 <= ad < self.ads:
                 raise ImpossibleAd(ad, self.ads, epoch)
             self.choices[turn] = ad
-            if not self.users_are_separate or self.has_followers(user):
-                return int(np.int64(turn)) + 1
-        return end
-
-    def has_followers(self, user: int) -> bool:
-        return self.offsets[np.uint64(user + 1)] > self.offsets[user]
+            turn += np.uint64(1)
+            if not self.users_are_separate or self.has_followers[user] or np.int64(turn) == end:
+                return int(np.int64(turn))
 
     def serve(self, user: int, ad: int, epoch: int, key: int) -> None:
         """One direct impression, with all that follows from it."""
         rate, value, best = self.audience.appraise(user, ad)
         clicked = uniform(key, user) < rate
         # A branch on the click alone is unpredictable.
-        spreads = self.has_followers(user) & clicked and self.audience.passes_on(user, ad, key)
+        spreads = self.has_followers[user] & clicked and self.audience.passes_on(user, ad, key)
         self.ledger.impression(user, clicked, value, best)
         if self.has_feedback:
             self.reveal_neighbours(user, ad, epoch)
@@ -138,6 +135,7 @@ class Scheduler:
         self.policy.observe(follower, ad, clicked, CASCADE, int(clicked))
         return clicked, spreads
 
+    @apart
     def reveal_neighbours(self, user: int, ad: int, epoch: int) -> None:
         """Tell the policy whether the user would have clicked each ad that `ad` reveals."""
         key = subkey(subkey(self.side_key, epoch), user)

@@ -81,8 +81,7 @@ class Valuation:
 
 def followed_rows(network: Network) -> np.ndarray:
     """A row from 1 up for each user who has followers. The others share row 0."""
-    is_followed = network.follower_counts > 0
-    return (is_followed.cumsum() * is_followed).astype(np.uint32)
+    return (network.has_followers.cumsum() * network.has_followers).astype(np.uint32)
 
 
 def followed_count(network: Network) -> int:

@@ -9,12 +9,17 @@ from numba.core import cgutils, errors
 from numba.extending import intrinsic
 
 from .decorators import kernel
+from .hints import mark_loop
 from .vectors import in_every_lane, swapped
 
 LANES = 8
 _WIDTH = 2 * LANES
-_PLACES = ir.VectorType(ir.IntType(32), _WIDTH)
-_IN_ORDER, _FIRST = _PLACES(list(range(_WIDTH))), _PLACES.element(0)
+_WORDS = ir.VectorType(ir.IntType(32), _WIDTH)
+_IN_ORDER, _ZEROS, _FIRST = _WORDS(list(range(_WIDTH))), _WORDS(None), _WORDS.element(0)
+# A tie goes to the first of `LANES` columns, and there to the first place. A rank holds both,
+# with its bits inverted so that the greater wins.
+_PLACE_BITS = 28
+_RANKS = _WORDS([2**31 - 1 - (lane % LANES << _PLACE_BITS | lane) for lane in range(_WIDTH)])
 
 
 @kernel
@@ -64,62 +69,70 @@ class _Search:
         self.scores = ir.VectorType(scale.type, _WIDTH)
         self.scale = in_every_lane(builder, scale, _WIDTH)
         self.lowest = self.scores([-np.inf] * _WIDTH)
+        # Floats that are not negative order as their bits do, and whole numbers are quicker.
+        self.goes_by_bits = len(rows) == 2 and scale.type == ir.FloatType()
 
     def run(self) -> tuple[Any, Any]:
         """From the end, so that the ragged part can start the lanes off."""
         builder, length = self.builder, self.rows[0].nitems
         word = length.type
         whole = builder.and_(builder.sub(length, word(1)), word(-_WIDTH))
-        last, places = self.ragged_end(length, whole)
-        kept = [cgutils.alloca_once_value(builder, start) for start in (last, self.lowest, places)]
-        here = cgutils.alloca_once_value(builder, self.places_from(whole))
+        last, offsets = self.ragged_end(length, whole)
+        kept = [cgutils.alloca_once_value(builder, start) for start in (last, self.lowest, offsets)]
         ends = cgutils.for_range_slice(builder, whole, word(0), word(-_WIDTH), inc=False)
         with ends as (end, _):
-            builder.store(builder.sub(builder.load(here), _PLACES([_WIDTH] * _WIDTH)), here)
             at = builder.sub(end, word(_WIDTH))
-            scores = self.scored([self.load(row, at, _WIDTH) for row in self.rows])
-            self.visit(kept, scores, builder.load(here))
+            self.visit(kept, self.scored([self.load(row, at, _WIDTH) for row in self.rows]))
             body = builder.block
-        self.keep_rolled(body.terminator)
-        return self.winner(*map(builder.load, kept))
+        # Unrolled, a loop this short spends longer on its preamble than on its work.
+        mark_loop([body.terminator], "unroll.disable")
+        top, second, offsets = map(builder.load, kept)
+        ranks = builder.sub(_RANKS, offsets)
+        rank = self.winner(top, ranks)
+        has_won = builder.icmp_signed("==", ranks, in_every_lane(builder, rank, _WIDTH))
+        runner_up = self.greatest(builder.select(has_won, second, top))
+        place = builder.and_(builder.not_(rank), rank.type(2**_PLACE_BITS - 1))
+        return builder.zext(place, word), builder.extract_element(runner_up, _FIRST)
 
     def ragged_end(self, length: Any, whole: Any) -> tuple[Any, Any]:
-        """The scores from `whole` on, and their places, in two halves that may overlap."""
+        """The scores from `whole` on, and their offsets. Each half moves back until it fits."""
         builder, word = self.builder, length.type
         second = builder.sub(length, word(LANES))
         first = builder.select(builder.icmp_signed("<", whole, second), whole, second)
         halves = [[self.load(row, at, LANES) for at in (first, second)] for row in self.rows]
         scores = self.scored([builder.shuffle_vector(*pair, _IN_ORDER) for pair in halves])
-        low, high = self.places_from(first), self.places_from(second)
-        joined = _PLACES([*range(LANES), *range(_WIDTH, _WIDTH + LANES)])
-        places = builder.shuffle_vector(low, high, joined)
+        moves = builder.sub(whole, first), builder.sub(builder.add(whole, word(LANES)), second)
+        lanes = (in_every_lane(builder, builder.trunc(by, _FIRST.type), LANES) for by in moves)
+        moved = builder.shuffle_vector(*lanes, _IN_ORDER)
         # No score may count twice.
-        firsts = self.places_from(whole, _PLACES([0] * LANES + [LANES] * LANES))
-        is_new = builder.icmp_signed(">=", places, firsts)
-        return builder.select(is_new, scores, self.lowest), places
+        is_new = builder.icmp_signed(">=", _WORDS([*range(LANES)] * 2), moved)
+        offsets = builder.select(is_new, builder.neg(moved), _ZEROS)
+        return builder.select(is_new, scores, self.lowest), offsets
 
-    def visit(self, kept: list[Any], scores: Any, here: Any) -> None:
+    def visit(self, kept: list[Any], scores: Any) -> None:
+        """Offsets count from the block in hand, which spares counting the blocks."""
         builder = self.builder
-        top, second, place = map(builder.load, kept)
+        top, second, offsets = map(builder.load, kept)
         is_as_good = builder.fcmp_ordered(">=", scores, top)
         lesser = builder.select(builder.fcmp_ordered("<", top, scores), top, scores)
+        further = builder.add(offsets, _WORDS([_WIDTH] * _WIDTH))
         builder.store(self.greater(scores, top), kept[0])
         builder.store(self.greater(lesser, second), kept[1])
-        builder.store(builder.select(is_as_good, here, place), kept[2])
+        builder.store(builder.select(is_as_good, _ZEROS, further), kept[2])
 
-    def winner(self, top: Any, second: Any, place: Any) -> tuple[Any, Any]:
+    def winner(self, top: Any, ranks: Any) -> Any:
+        """The greatest rank among the greatest scores."""
         builder = self.builder
+        if self.goes_by_bits:  # One pass, over each score with its rank as its low word.
+            # This order of the lanes is one instruction for each half.
+            lanes = sorted(range(_WIDTH), key=lambda lane: lane & 2)
+            words = [word for lane in lanes for word in (lane, lane + _WIDTH)]
+            order = ir.VectorType(_FIRST.type, 2 * _WIDTH)(words)
+            pairs = builder.shuffle_vector(ranks, builder.bitcast(top, _WORDS), order)
+            keys = builder.bitcast(pairs, ir.VectorType(ir.IntType(64), _WIDTH))
+            return builder.trunc(_most(builder, keys), _FIRST.type)
         holds_it = builder.fcmp_ordered("==", top, self.greatest(top))
-        # A tie goes to the first of `LANES` columns, and there to the first place.
-        held = builder.select(holds_it, place, _PLACES([-1] * _WIDTH))
-        across = swapped(builder, held, LANES)
-        firsts = builder.select(builder.icmp_unsigned("<", held, across), held, across)
-        bits = builder.bitcast(holds_it, ir.IntType(_WIDTH))
-        columns = builder.or_(bits, builder.lshr(bits, bits.type(LANES)))
-        index = builder.extract_element(firsts, builder.cttz(columns, cgutils.true_bit))
-        one_holder = builder.bitcast(builder.and_(bits, builder.neg(bits)), holds_it.type)
-        runner_up = self.greatest(builder.select(one_holder, second, top))
-        return builder.zext(index, ir.IntType(64)), builder.extract_element(runner_up, _FIRST)
+        return _most(builder, builder.select(holds_it, ranks, _ZEROS))
 
     def load(self, row: Any, at: Any, count: int) -> Any:
         kind = ir.VectorType(self.scores.element, count).as_pointer()
@@ -138,10 +151,9 @@ class _Search:
 
     def greater(self, one: Any, other: Any) -> Any:
         builder = self.builder
-        if len(self.rows) == 1 or self.scores.element != ir.FloatType():
+        if not self.goes_by_bits:
             return builder.select(builder.fcmp_ordered(">", one, other), one, other)
-        # Floats that are not negative order as their bits do, and an integer maximum is quicker.
-        one, other = builder.bitcast(one, _PLACES), builder.bitcast(other, _PLACES)
+        one, other = builder.bitcast(one, _WORDS), builder.bitcast(other, _WORDS)
         greater = builder.select(builder.icmp_signed(">", one, other), one, other)
         return builder.bitcast(greater, self.scores)
 
@@ -150,14 +162,9 @@ class _Search:
             scores = self.greater(swapped(self.builder, scores, distance), scores)
         return scores
 
-    def places_from(self, start: Any, steps: Any = _IN_ORDER) -> Any:
-        builder = self.builder
-        return builder.add(in_every_lane(builder, builder.trunc(start, _FIRST.type), _WIDTH), steps)
 
-    def keep_rolled(self, back_edge: Any) -> None:
-        """Unrolled, a loop this short spends longer on its preamble than on its work."""
-        module = self.builder.module
-        hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
-        loop = ir.MDValue(module, [], name=str(len(module.metadata)))
-        loop.operands = (loop, hint)
-        back_edge.set_metadata("llvm.loop", loop)
+def _most(builder: Any, words: Any) -> Any:
+    word = words.type.element
+    name = f"llvm.vector.reduce.smax.v{_WIDTH}{word}"
+    kind = ir.FunctionType(word, [words.type])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [words])

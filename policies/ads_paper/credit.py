@@ -8,6 +8,7 @@ from scipy import sparse
 from ...environments import DIRECT, Counts, World
 from ...environments.engine.valuation import followed_count, followed_rows
 from ...environments.native import compiled, prefetch
+from ...environments.support.readonly import read_only
 from ...environments.support.spec import AnyCase
 from ...environments.world import ANY_AD
 from ..toolkit.estimates import Means, UpperBounds, mean_of
@@ -26,21 +27,22 @@ class Credit:
     def __init__(self, table: Means | UpperBounds, world: World, reward: Reward) -> None:
         self.table, self.world = table, world
         # Only those who earn cascades have a row above 0.
-        rows = world.network.once(followed_rows)
-        self.row = rows if reward == "cascade" else np.zeros_like(rows)
+        self.earns, self.row = world.network.has_followers, world.network.once(followed_rows)
+        if reward == "click":
+            self.earns, self.row = read_only(np.zeros_like(self.earns)), np.zeros_like(self.row)
         earners = world.network.once(followed_count) * (reward == "cascade")
         self.cascade_clicks = np.zeros((earners + 1, world.ads), np.int64)
 
     def observe(self, user: int, ad: int, clicked: bool, how: int, reward: int) -> None:
-        row = self.row[user]
-        if how == DIRECT or not row:
-            self.table.add(user, ad, reward if row else int(clicked))
+        earns = self.earns[user]
+        if how == DIRECT or not earns:
+            self.table.add(user, ad, reward if earns else int(clicked))
         if reward > 1:
-            self.cascade_clicks[row, ad] += reward - 1
+            self.cascade_clicks[self.row[user], ad] += reward - 1
 
     def prefetch(self, user: int, ad: int, how: int) -> None:
-        if how == DIRECT or not self.row[user]:
-            self.table.prefetch(user, ad)
+        # Asking for row 0, which is at hand, is quicker than a branch that cannot be foreseen.
+        self.table.prefetch(user * ((how == DIRECT) | (not self.earns[user])), ad)
         if how == DIRECT and ad != ANY_AD:
             prefetch(self.cascade_clicks, self.row[user], ad)
 
@@ -49,7 +51,7 @@ class Credit:
         users, ads, impressions, clicks = counts
         shape = self.world.users, self.world.ads
         rates = sparse.csr_array((clicks / impressions, (users, ads)), shape)
-        earners, rows = np.flatnonzero(self.row), self.row[users]
+        earners, rows = np.flatnonzero(self.earns), self.row[users]
         gains = np.zeros(self.cascade_clicks.shape)
         gains[self.row[earners]] = (self.world.reach()[earners] @ rates).toarray()
         self.cascade_clicks[rows, ads] = earned = np.rint(clicks * gains[rows, ads]).astype(int)
@@ -58,4 +60,4 @@ class Credit:
     def rates(self) -> np.ndarray:
         """The means of the users' own clicks."""
         counts, totals = self.table.by_ad()
-        return mean_of(counts, totals - self.cascade_clicks[self.row] * (self.row > 0)[:, None])
+        return mean_of(counts, totals - self.cascade_clicks[self.row] * self.earns[:, None])

@@ -35,7 +35,7 @@ def influencer_pools(network: Network) -> Pools:
     users = np.concatenate([links.col, alone])
     fed = np.concatenate([links.row, home[alone]])[np.argsort(users, kind="stable")]
     offsets = np.concatenate([[0], np.bincount(users, minlength=network.users).cumsum()])
-    return Pools(home.astype(np.uint32), offsets, fed.astype(np.uint32))
+    return Pools(*(part.astype(np.uint32) for part in (home, offsets, fed)))
 
 
 def pooled_counts(world: World, counts: Counts) -> Counts:

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ...environments import DIRECT, History, World
-from ...environments.native import compiled, kernel, prefetch
+from ...environments.native import apart, compiled, kernel, prefetch
 from ..policy import Policy, built_in
 from ..toolkit.estimates import Leaders, UpperBounds, mean_of
 from ..toolkit.selection import best_ad
@@ -33,14 +33,18 @@ class UCBCentGreedyInf(Policy):
         self.leaders = Leaders(self.bounds)
 
     def choose(self, user: int, epoch: int) -> int:
-        pool, follows = self.home[user], not self.world.is_influencer[user]
-        if follows and self.leaders.stands(pool, self.scales.at_most(pool, self.plays[pool])):
-            return self.leaders.last_best(pool)
-        scale = self.scales.exact(pool, self.plays[pool])
-        if follows:
-            return self.leaders.best(pool, scale)
-        mean, width = self.bounds.mean[pool], self.bounds.width[pool]
+        pool = self.home[user]
+        if self.world.is_influencer[user]:
+            return self.for_influencer(user, pool)
+        if not self.leaders.stands(pool, self.scales.at_most(pool, self.plays[pool])):
+            self.leaders.search(pool, self.scales.exact(pool, self.plays[pool]))
+        return self.leaders.last_best(pool)
+
+    @apart
+    def for_influencer(self, user: int, pool: int) -> int:
+        mean, width = self.bounds.terms[2 * pool], self.bounds.terms[2 * pool + 1]
         if self.explores:
+            scale = self.scales.exact(pool, self.plays[pool])
             _optimistic_values(mean, width, self.world.follower_counts[user], scale, self.scores)
         else:
             _means(mean, width, self.scores)

@@ -1,11 +1,18 @@
 """Running statistics by row and ad, where a row is a user or a pool of users."""
 
+from typing import Any
+
 import numpy as np
 
 from ...environments import Counts
 from ...environments.native import LANES, aligned_zeros, compiled, prefetch, top_two
+from ...environments.support.readonly import read_only
 from ...environments.world import ANY_AD
 from .selection import best_and_rival
+
+# By count. A root and a division would be the longest wait of an observation.
+_TABLED = 2**16
+_WIDTHS = read_only(1 / np.sqrt(np.arange(_TABLED, dtype=np.float32).clip(1)))
 
 
 def mean_of(counts: np.ndarray, totals: np.ndarray) -> np.ndarray:
@@ -91,44 +98,57 @@ class UpperBounds:
     With `float` as the `kind` of sums, an observation can have any weight.
     """
 
+    mean = property(lambda self: self.terms[0::2])
+    width = property(lambda self: self.terms[1::2])
+
     def __init__(self, rows: int, order: np.ndarray, kind: type = np.int64) -> None:
         ads = len(order)
         self.ad_in = order.astype(np.uint32)
         self.slot_of = np.argsort(self.ad_in).astype(np.uint32)
         # Rows are whole vectors or, where that wastes little, whole lines of memory.
         unit = 1 if ads < LANES else LANES if ads < 8 * LANES else 2 * LANES
-        self.slots = np.uint32(ads + -ads % unit)
-        self.mean, self.width = aligned_zeros((2, rows, int(self.slots)))
+        self.slots = ads + -ads % unit
+        self.terms = aligned_zeros((2 * rows, self.slots))  # A row's means, then its widths.
         self.mean[:, :ads], self.mean[:, ads:] = np.inf, -np.inf
-        self.sums: np.ndarray = np.zeros(2 * self.mean.size, kind)  # Count, total, count, ...
+        self.sums: np.ndarray = np.zeros(self.terms.size, kind)  # Count, total, count, ...
+        self.widths = _WIDTHS
+
+    def start_of(self, row: Any) -> Any:
+        """One index serves both tables."""
+        return 2 * row * self.slots
 
     def add(self, row: int, ad: int, reward: int) -> None:
         self.add_weighted(row, ad, 1, reward)
 
     def add_weighted(self, row: int, ad: int, weight: float, reward: float) -> None:
-        cell = row * np.int64(self.slots) + self.slot_of[ad]  # One index serves all the tables.
-        self.sums.flat[2 * cell] = count = self.sums.flat[2 * cell] + weight
-        self.sums.flat[2 * cell + 1] = total = self.sums.flat[2 * cell + 1] + reward
-        self.mean.flat[cell] = np.float32(total) / np.float32(count)
-        self.width.flat[cell] = np.float32(1) / np.sqrt(np.float32(count))
+        start, slot = self.start_of(row), self.slot_of[ad]
+        sums, terms = self.sums.flat, self.terms.flat
+        sums[start + 2 * slot] = count = sums[start + 2 * slot] + weight
+        sums[start + 2 * slot + 1] = total = sums[start + 2 * slot + 1] + reward
+        terms[start + slot] = np.float32(total) / np.float32(count)
+        if 0 <= count < _TABLED and count == int(count):
+            terms[start + slot + self.slots] = self.widths[int(count)]
+        else:
+            terms[start + slot + self.slots] = np.float32(1) / np.sqrt(np.float32(count))
 
     def add_counts(self, counts: Counts) -> None:
         """As `Means.add_counts`."""
-        cells = counts.users * int(self.slots) + self.slot_of[counts.ads]
-        self.sums[2 * cells] += counts.impressions
-        self.sums[2 * cells + 1] += counts.clicks
-        self.mean.flat[cells] = self.sums[2 * cells + 1] / self.sums[2 * cells]
-        self.width.flat[cells] = self.sums[2 * cells] ** -0.5
+        rows, slots = counts.users, self.slot_of[counts.ads]
+        cells = self.start_of(rows) + 2 * slots
+        self.sums[cells] += counts.impressions
+        self.sums[cells + 1] += counts.clicks
+        self.mean[rows, slots] = self.sums[cells + 1] / self.sums[cells]
+        self.width[rows, slots] = self.sums[cells] ** -0.5
 
     def prefetch(self, row: int, ad: int) -> None:
         slot = ANY_AD if ad == ANY_AD else self.slot_of[ad]
-        prefetch(self.mean, row, slot)
-        prefetch(self.width, row, slot)
+        prefetch(self.terms, 2 * row, slot)
+        prefetch(self.terms, 2 * row + 1, slot)
         if ad != ANY_AD:
-            prefetch(self.sums, 2 * (row * int(self.slots) + slot), 0)
+            prefetch(self.sums, self.start_of(row) + 2 * slot, 0)
 
     def count(self, row: int, slot: int) -> int:
-        return self.sums[2 * (row * np.int64(self.slots) + slot)]
+        return self.sums[self.start_of(row) + 2 * slot]
 
     def by_ad(self) -> tuple[np.ndarray, np.ndarray]:
         """All counts and totals, rows by ads."""
@@ -136,10 +156,14 @@ class UpperBounds:
         return sums[..., 0], sums[..., 1]
 
     def best(self, row: int, scale: float) -> int:
-        return self.ad_in[top_two(self.mean[row], self.width[row], scale)[0]]
+        return self.ad_in[self.top_two(row, scale)[0]]
+
+    def top_two(self, row: int, scale: float) -> tuple[int, float]:
+        return top_two(self.terms[2 * row], self.terms[2 * row + 1], scale)
 
     def bound(self, row: int, slot: int, scale: float) -> float:
-        return self.mean[row, slot] + np.float64(scale) * self.width[row, slot]
+        cell, terms = self.start_of(row) + slot, self.terms.flat
+        return terms[cell] + np.float64(scale) * terms[cell + self.slots]
 
 
 @compiled
@@ -159,8 +183,8 @@ class Leaders:
         self.searched_at = np.zeros(rows)
 
     def add(self, row: int, ad: int, reward: int) -> None:
-        self.bounds.add(row, ad, reward)
         slot = self.bounds.slot_of[ad]
+        self.bounds.add(row, ad, reward)
         if slot != self.leader[row]:
             scale = self.searched_at[row]
             self.ceiling[row] = max(self.ceiling[row], self.bounds.bound(row, slot, scale) - scale)
@@ -171,11 +195,9 @@ class Leaders:
         ceiling = (self.ceiling[row] + scale) * 1.000001
         return self.bounds.bound(row, self.leader[row], scale) > ceiling
 
-    def best(self, row: int, scale: float) -> int:
-        if not self.stands(row, scale):
-            self.leader[row], second = top_two(self.bounds.mean[row], self.bounds.width[row], scale)
-            self.ceiling[row], self.searched_at[row] = np.float64(second) - scale, scale
-        return self.last_best(row)
+    def search(self, row: int, scale: float) -> None:
+        self.leader[row], second = self.bounds.top_two(row, scale)
+        self.ceiling[row], self.searched_at[row] = np.float64(second) - scale, scale
 
     def last_best(self, row: int) -> int:
         return self.bounds.ad_in[self.leader[row]]

@@ -30,6 +30,16 @@ def test_a_cascade_goes_one_hop():
     assert len(spy.seen) == 5
 
 
+@pytest.mark.parametrize("epochs", [255, 256, 600])
+def test_views_are_counted_past_the_size_of_their_tally(epochs):
+    rates = np.array([[1.0], [1.0], [0.0]])
+    network = graph_of(["ab", "ac"], ["a"])
+    ledger = simulate(Spy(), epochs=epochs, network=network, clicks=rates).ledger
+    assert ledger.views.tolist() == list(map(ledger.views_of, range(3))) == [0, epochs, epochs]
+    assert ledger.view_clicks.tolist() == [0, epochs, 0]
+    assert list(map(ledger.clicks_of, range(3))) == [epochs, 2 * epochs, 0]
+
+
 def test_side_observations_earn_nothing_and_start_no_cascade():
     spy = Spy()
     rates, feedback = np.array([[0.0, 1.0, 1.0]] * 2), {"edges": [[0, 2]]}

@@ -146,6 +146,14 @@ def test_a_large_lp_is_feasible_and_within_its_stated_gap(monkeypatch):
     assert exact.gap == 0 < rough.z.sum() / exact.z.sum() - 1 <= rough.gap < 0.06
 
 
+@pytest.mark.parametrize("weight", [1, 2.5, 2**16 - 1, 2**16])
+def test_a_width_is_the_same_from_the_table_and_beyond_it(weight):
+    bounds = UpperBounds(2, np.arange(3), float)
+    bounds.add_weighted(1, 2, weight, 0.5)
+    assert bounds.width[1, 2] == 1 / np.sqrt(np.float32(weight))
+    assert bounds.mean[1, 2] == np.float32(0.5) / np.float32(weight)
+
+
 def test_counts_stay_exact_past_single_precision():
     means, bounds = Means(1, 1), UpperBounds(1, np.arange(1))
     means.sums[0] = bounds.sums[:2] = 2**24
