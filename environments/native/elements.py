@@ -14,6 +14,7 @@ _ARITHMETIC = ("arrayexpr", "binop", "inplace_binop", "unary")
 class ElementLower(DraftLower):
     def lower_getitem(self, result: Any, expr: Any, target: Any, index: Any, signature: Any) -> Any:
         if not _names_an_element(signature):
+            self._check_flat(target, index)
             return super().lower_getitem(result, expr, target, index, signature)
         kind, address = signature.args[0].dtype, self._address(target, index, signature)
         item = self.context.unpack_value(self.builder, kind, address)
@@ -22,6 +23,7 @@ class ElementLower(DraftLower):
 
     def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> Any:
         if not (_names_an_element(signature) and isinstance(signature.args[2], SCALAR)):
+            self._check_flat(target, index)
             return super().lower_setitem(target, index, value, signature)
         kind, given = signature.args[0].dtype, signature.args[2]
         item = self.context.cast(self.builder, self._cast_var(value, given), given, kind)
@@ -46,6 +48,14 @@ class ElementLower(DraftLower):
                 with case:
                     builder.store(super().lower_expr(result, expr), value)
         return builder.load(value)
+
+    def _check_flat(self, target: Any, index: Any) -> None:
+        """Numba's `boundscheck` leaves out `x.flat`, which the package's tables use."""
+        context, kind = self.context, self.typeof(target.name)
+        if context.enable_boundscheck and isinstance(kind, types.NumpyFlatType):
+            measure = context.get_function(len, types.intp(kind))
+            length = measure(self.builder, [self.loadvar(target.name)])
+            cgutils.do_boundscheck(context, self.builder, self._cast_var(index, types.intp), length)
 
     def _address(self, target: Any, index: Any, signature: Any) -> Any:
         context, builder, (kind, by) = self.context, self.builder, signature.args[:2]

@@ -15,6 +15,7 @@ from adcascade.environments import PolicyError, Setting, Simulation
 from adcascade.environments.native import Mirror, compiled, top_two
 from adcascade.environments.support.fingerprint import fingerprint
 from adcascade.policies import Policy, Random
+from adcascade.policies.toolkit.estimates import UpperBounds
 
 
 @given(st.integers(1, 70), st.integers(0, 2**32), st.sampled_from([np.float32, np.float64]))
@@ -216,6 +217,22 @@ def test_an_installed_module_that_uses_the_package_is_the_users_code(tmp_path, m
     monkeypatch.syspath_prepend(folder)
     mirror = Mirror(importlib.import_module("installed_by_the_user").Mine())
     assert mirror.method("f")() == 4
+
+
+@compiled
+class Stray:
+    def __init__(self):
+        self.bounds = UpperBounds(2, np.arange(3))
+
+    def add(self, row):
+        self.bounds.add(row, 0, 1)
+
+
+def test_the_packages_tables_are_checked_for_a_users_caller():
+    add = Mirror(Stray()).method("add", 0)
+    add(1)
+    with pytest.raises(IndexError):
+        add(2)
 
 
 def test_bounds_checks_cannot_be_switched_off():
