@@ -1,5 +1,6 @@
 """The numbers that describe ads and users to a policy."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ class Features(NamedTuple):
     users: np.ndarray
 
 
+@functools.lru_cache(8)
 def no_features(rows: int) -> np.ndarray:
     return read_only(np.zeros((rows, 0)))
 

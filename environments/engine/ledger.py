@@ -5,6 +5,7 @@ import functools
 import numpy as np
 
 from ..native import aligned_zeros, apart, compiled, prefetch
+from ..network import Network
 from ..support.readonly import read_only
 from ..world import World
 from .measures import CURVES, MEASURES
@@ -22,6 +23,12 @@ def checkpoints(epochs: int) -> np.ndarray:
     """The epochs at which curves are sampled: evenly spaced, and ending on the last."""
     count = min(epochs, CHECKPOINTS)
     return read_only(np.arange(1, count + 1) * epochs // count)
+
+
+def _ranks(network: Network) -> np.ndarray:
+    ranks = np.full(network.users, -1, np.int32)
+    ranks[network.influencers] = np.arange(len(network.influencers))
+    return read_only(ranks)
 
 
 @compiled
@@ -61,8 +68,7 @@ class Ledger:
         # An influencer has settled on the ad shown most in the last tenth of their turns.
         turns = world.epochs // world.influencers_every
         self.settling_from = (turns - (turns - 1) // 10) * world.influencers_every
-        self.rank = np.full(world.users, -1, np.int32)
-        self.rank[world.influencers] = np.arange(len(world.influencers))
+        self.rank = world.network.once(_ranks)
         self.late_shows = np.zeros((len(world.influencers), world.ads), np.int64)
 
     def impression(self, user: int, clicked: bool, value: float, best: float) -> None:

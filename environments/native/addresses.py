@@ -13,11 +13,14 @@ from numba.extending import lower_builtin, type_callable
 ANY_COLUMN = -1
 _LINE = 64
 _MOST_BYTES = 8 * _LINE  # The processor finds the rest of a longer row by itself.
+_WORD = ctypes.sizeof(ctypes.c_size_t)
+# By an object's address, in words: the first word after its header.
+_PAST_HEADER = ctypes.cast(object.__basicsize__, ctypes.POINTER(ctypes.c_size_t))
 
 
 def data_of(cells: np.ndarray) -> int:
-    """NumPy's `PyArray_DATA`, which is ten times quicker than `cells.ctypes.data`."""
-    return ctypes.c_size_t.from_address(id(cells) + object.__basicsize__).value
+    """NumPy's `PyArray_DATA`, which is many times quicker than `cells.ctypes.data`."""
+    return _PAST_HEADER[id(cells) // _WORD]
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: type = np.float32) -> np.ndarray:

@@ -3,17 +3,16 @@
 import struct
 from array import array
 from collections.abc import Callable
-from itertools import accumulate, chain
-from operator import attrgetter
+from itertools import chain
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
 
-from .addresses import data_of
 from .layout import ARRAY, NUMBER, OBJECT, role_of
-from .tables import Table, encoded
+from .tables import Table, array_words, encoded, word_format
 
-_KIND, _SHAPE = attrgetter("dtype", "ndim", "flags.num"), attrgetter("shape")
+_KIND = attrgetter("dtype", "ndim", "flags.num")
 
 
 class Pattern:
@@ -25,43 +24,40 @@ class Pattern:
     def __init__(self, tables: list[Table], entry: Callable[..., Any]) -> None:
         """Each table but the first must come after one that points at it."""
         self.entry = entry
-        values = [tables[0].target, *chain.from_iterable(t.values.values() for t in tables)]
+        values: list[Any] = [tables[0].target]
+        places: dict[tuple[Table, str], int] = {}
+        for table in tables:
+            places |= {(table, name): place for place, name in enumerate(table.values, len(values))}
+            values += table.values.values()
         first_place = {id(value): place for place, value in reversed(list(enumerate(values)))}
-        self.objects = [first_place[id(table.target)] for table in tables]
-        self.names = [name for table in tables for name in table.values]
-        self.classes = list(map(type, values))
-        places = [place for place, cls in enumerate(self.classes) if issubclass(cls, np.ndarray)]
-        self.all_arrays, self.array_kinds = places, [_KIND(values[place]) for place in places]
-        self.starts = list(accumulate((8 * table.size for table in tables), initial=0))
+        targets = [id(table.target) for table in tables]
+        self.objects = [first_place[target] for target in targets]
+        self.names, self.classes = [name for _, name in places], list(map(type, values))
+        self.all_arrays = [at for at, value in enumerate(values) if isinstance(value, np.ndarray)]
+        self.array_kinds = [_KIND(values[place]) for place in self.all_arrays]
 
         self.arrays: list[int] = []
         self.numbers: list[tuple[int, int, str]] = []
         self.pointers: list[tuple[int, int]] = []
-        self.others: list[tuple[int, str, Any]] = []
-        # The words are gathered by role, as that is quick, and then put in their order.
-        words: dict[str, list[int]] = {"data": [], "shapes": [], NUMBER: [], OBJECT: [], "": []}
-        formats, place = ["Q"] * (self.starts[-1] // 8), 0
-        for table, start, owner in zip(tables, self.starts, self.objects, strict=False):
-            for name, value in table.values.items():
-                place += 1
-                if (role := role_of(value)) is None:
-                    continue
-                (kind, own), at = encoded(value, role), start // 8 + table.word_of(name)
+        self.others: list[tuple[int, Any]] = []
+        # The tables follow each other. Words are gathered by role, as that is quick, then sorted.
+        words: dict[str | None, list[int]] = {ARRAY: [], NUMBER: [], OBJECT: [], None: []}
+        self.starts, formats = list[int](), list[str]()
+        for table, owner in zip(tables, self.objects, strict=True):
+            self.starts.append(start := len(formats))
+            for name, kind, span in table.slots():
+                role = role_of(values[place := places[table, name]])
+                words.get(role, words[None]).extend(start + word for word in span)
+                formats += [word_format(kind).format if role is NUMBER else "Q"] * len(span)
                 if role is ARRAY:
                     self.arrays.append(place)
-                    words["data"].append(at)
-                    words["shapes"] += range(at + 1, at + len(own))
                 elif role is NUMBER:
                     self.numbers.append((place, owner, name))
-                    words[NUMBER].append(at)
-                    formats[at] = np.dtype(kind).char + "x" * (8 - np.dtype(kind).itemsize)
                 elif role is OBJECT:
-                    self.pointers.append((place, self.objects.index(first_place[id(value)])))
-                    words[OBJECT].append(at)
+                    self.pointers.append((place, targets.index(id(values[place]))))
                 else:
-                    self.others.append((place, role, kind))
-                    words[""] += range(at, at + len(own))
-        self.order = np.argsort(list(chain.from_iterable(words.values()))).tolist()
+                    self.others.append((place, kind))
+        self.in_order = itemgetter(*np.argsort(list(chain.from_iterable(words.values()))).tolist())
         self.number_words, self.format = words[NUMBER], struct.Struct("".join(formats))
 
     def replica(self, target: Any) -> "Replica | None":
@@ -72,29 +68,29 @@ class Pattern:
                 return None
             names += (members := vars(values[place]))
             values += members.values()
-        at = values.__getitem__
-        objects = list(map(at, self.objects))
+        objects = [values[place] for place in self.objects]
         is_alike = (
             names == self.names
             and list(map(type, values)) == self.classes
-            and list(map(_KIND, map(at, self.all_arrays))) == self.array_kinds
-            and all(values[place] is objects[number] for place, number in self.pointers)
+            and [_KIND(values[place]) for place in self.all_arrays] == self.array_kinds
+            and not [place for place, to in self.pointers if values[place] is not objects[to]]
             and len(set(map(id, objects))) == len(objects)
         )
         if not is_alike:
             return None
-        words = array("Q", bytes(self.starts[-1]))
-        address, arrays = words.buffer_info()[0], list(map(at, self.arrays))
-        gathered = [*map(data_of, arrays), *chain.from_iterable(map(_SHAPE, arrays))]
+        words, gathered = array("Q", bytes(self.format.size)), list[Any]()
+        address = words.buffer_info()[0]
+        for place in self.arrays:
+            gathered += array_words(values[place])
         gathered += [values[place] for place, _, _ in self.numbers]
-        gathered += [address + self.starts[number] for _, number in self.pointers]
-        for place, role, kind in self.others:
-            found, own = encoded(values[place], role)
+        gathered += [address + 8 * self.starts[to] for _, to in self.pointers]
+        for place, kind in self.others:
+            found, own = encoded(values[place], role_of(values[place]))
             if found != kind:
                 return None
             gathered += own
         try:
-            self.format.pack_into(words, 0, *map(gathered.__getitem__, self.order))
+            self.format.pack_into(words, 0, *self.in_order(gathered))
         except struct.error:  # A whole number is too large for a word.
             return None
         return Replica(self, values, words)

@@ -110,16 +110,15 @@ class Table(Shape):
         self._words = array("Q", words)
         self.address = self._words.buffer_info()[0]
 
-    @property
-    def size(self) -> int:
-        return len(self._words)
-
-    def word_of(self, name: str) -> int:
-        return next(at for own, _, at in self._layout if own == name)
+    def slots(self) -> list[tuple[str, Any, range]]:
+        """The name, the kind and the words of each attribute that has any."""
+        starts = [*(at for _, _, at in self._layout), len(self._words)]
+        spans = zip(self._layout, starts[1:], strict=True)
+        return [(name, kind, range(at, end)) for (name, kind, at), end in spans if at < end]
 
     def fill(self, places: Places) -> None:
         for name, kind, at in self._numbers:
-            _format(kind).pack_into(self._words, 8 * at, getattr(self.target, name))
+            word_format(kind).pack_into(self._words, 8 * at, getattr(self.target, name))
         for value, at in self._pointers:
             self._words[at] = places.address_of(value)
         self._written = self._words[:]
@@ -130,14 +129,14 @@ class Table(Shape):
             self._written = now[:]
             for name, kind, at in self._numbers:
                 if now[at] != before[at]:
-                    value = kind(*_format(kind).unpack_from(now, 8 * at))
+                    value = kind(*word_format(kind).unpack_from(now, 8 * at))
                     vars(self.target)[name] = self.values[name] = value
 
 
 def encoded(value: Any, role: str | None) -> tuple[Any, Sequence[int]]:
     """A value's kind and its words. A number or an address is filled in later."""
     if role is ARRAY:
-        return (value.dtype, value.ndim, value.flags.writeable), (data_of(value), *value.shape)
+        return (value.dtype, value.ndim, value.flags.writeable), array_words(value)
     if role is NUMBER:
         return _number_class(value), (0,)
     if role is RANDOM:  # The start of NumPy's `bitgen_t`: its state, and its three ways to draw.
@@ -145,6 +144,10 @@ def encoded(value: Any, role: str | None) -> tuple[Any, Sequence[int]]:
     if role is CALLBACK:
         return value.type, (id(value.function),)
     return role, (0,)
+
+
+def array_words(cells: np.ndarray) -> tuple[int, ...]:
+    return data_of(cells), *cells.shape
 
 
 def _number_class(number: Any) -> type:
@@ -158,8 +161,9 @@ def _is_numpy(kind: Any) -> bool:
 
 
 @functools.cache
-def _format(number_class: type) -> struct.Struct:
-    return struct.Struct(np.dtype(number_class).char)
+def word_format(number_class: type) -> struct.Struct:
+    kind = np.dtype(number_class)
+    return struct.Struct(kind.char + "x" * (8 - kind.itemsize))
 
 
 def _lasting(description: Any) -> Any:

@@ -104,7 +104,7 @@ class UpperBounds:
     def __init__(self, rows: int, order: np.ndarray, kind: type = np.int64) -> None:
         ads = len(order)
         self.ad_in = order.astype(np.uint32)
-        self.slot_of = np.argsort(self.ad_in).astype(np.uint32)
+        self.slot_of = order.argsort().astype(np.uint32)
         # Rows are whole vectors or, where that wastes little, whole lines of memory.
         unit = 1 if ads < LANES else LANES if ads < 8 * LANES else 2 * LANES
         self.slots = ads + -ads % unit
