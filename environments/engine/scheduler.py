@@ -7,6 +7,7 @@ from ..native import apart, compiled, whole_number
 from ..randomness import subkey, uniform
 from ..support.errors import PolicyError
 from ..world import CASCADE, DIRECT, SIDE, Learner
+from .asking import InBatches, OneByOne
 from .audience import NOBODY, Audience
 from .budget import BudgetedLineup
 from .ledger import Ledger
@@ -44,7 +45,6 @@ class Scheduler:
         world = episode.world
         self.ads = world.ads
         self.has_followers = world.network.has_followers
-        self.users_are_separate = users_are_separate
         self.has_feedback = world.feedback.exists
         self.ad_graph = episode.ad_graph
         self.active = episode.active
@@ -59,6 +59,7 @@ class Scheduler:
         if world.schedule.budget is not None:
             self.lineup = BudgetedLineup(episode, lineup, audience, policy, ledger, self.lookout)
         self.users = self.lineup.users
+        self.asking = InBatches(world) if users_are_separate else OneByOne()
         self.choices = np.zeros(world.users, np.uint32)
 
     def step_users(self) -> None:
@@ -79,7 +80,7 @@ class Scheduler:
                 user = self.users[np.uint64(turn)]
                 if not self.audience.has_left(user):
                     if turn >= chosen:
-                        chosen = self.choose(turn, end, epoch, key)
+                        chosen = self.asking.ask(self, turn, end, epoch, key)
                     self.serve(user, self.choices[np.uint64(turn)], epoch, key)
             for late in range(first_influencer, end):
                 if not self.audience.has_left(self.users[late]):
@@ -90,22 +91,12 @@ class Scheduler:
                 return epoch
         return last
 
-    def choose(self, first: int, end: int, epoch: int, key: int) -> int:
-        """Get the choices that no pending impression can change, and return the turn after them.
-
-        A processor overlaps choices that are made back to back, which saves a fifth of the time.
-        """
-        turn = np.uint64(first)
-        while True:  # With the test at its end, the compiler lifts more out of the loop.
-            self.lookout.before_turn(turn, end, key)
-            user = self.users[turn]
-            ad = whole_number(self.policy.choose(user, epoch))
-            if not 0 <= ad < self.ads:
-                raise ImpossibleAd(ad, self.ads, epoch)
-            self.choices[turn] = ad
-            turn += np.uint64(1)
-            if not self.users_are_separate or self.has_followers[user] or np.int64(turn) == end:
-                return int(np.int64(turn))
+    def choose(self, user: int, turn: int, end: int, epoch: int, key: int) -> None:
+        self.lookout.before_turn(turn, end, key)
+        ad = whole_number(self.policy.choose(user, epoch))
+        if not 0 <= ad < self.ads:
+            raise ImpossibleAd(ad, self.ads, epoch)
+        self.choices[np.uint64(turn)] = ad
 
     def serve(self, user: int, ad: int, epoch: int, key: int) -> None:
         """One direct impression, with all that follows from it."""
