@@ -1,5 +1,6 @@
 """Numba's lowering, with short ways to the elements of arrays."""
 
+import operator
 from typing import Any
 
 from numba import types
@@ -22,6 +23,8 @@ class ElementLower(DraftLower):
         return self.context.cast(self.builder, item, kind, result)
 
     def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> Any:
+        if _copies_a_row(signature):
+            return self._copy_row(target, index, value, signature)
         if not (_names_an_element(signature) and isinstance(signature.args[2], SCALAR)):
             self._check_flat(target, index)
             return super().lower_setitem(target, index, value, signature)
@@ -48,6 +51,21 @@ class ElementLower(DraftLower):
                 with case:
                     builder.store(super().lower_expr(result, expr), value)
         return builder.load(value)
+
+    def _copy_row(self, target: Any, index: Any, value: Any, signature: Any) -> None:
+        """`a[i:j] = b`, which Numba does an element at a time, in case `b` is broadcast."""
+        context, builder, (kind, by, given) = self.context, self.builder, signature.args
+        whole, where, source = map(self._cast_var, (target, index, value), signature.args)
+        part = context.get_function(operator.getitem, kind(kind, by))(builder, (whole, where))
+        length = self.member(source, given, "nitems")
+        fits = builder.icmp_signed("==", self.member(part, kind, "nitems"), length)
+        with builder.if_else(fits, likely=True) as (alike, unlike):
+            with alike:
+                ends = self.member(part, kind, "data"), self.member(source, given, "data")
+                cgutils.raw_memmove(builder, *ends, length, self.member(source, given, "itemsize"))
+            with unlike:
+                super().lower_setitem(target, index, value, signature)
+        self.decref(kind, part)
 
     def _check_flat(self, target: Any, index: Any) -> None:
         """Numba's `boundscheck` leaves out `x.flat`, which the package's tables use."""
@@ -78,12 +96,18 @@ def _parts(index: Any) -> Any:
     return index if isinstance(index, types.BaseTuple) else [index]
 
 
+def _copies_a_row(signature: Any) -> bool:
+    target, index, value = signature.args
+    are_rows = all(_is_plain(kind) and kind.ndim == 1 for kind in (target, value))
+    return are_rows and types.unliteral(index) == types.slice2_type and target.dtype == value.dtype
+
+
+def _is_plain(kind: Any) -> bool:
+    is_array = type(kind) is types.Array
+    return is_array and kind.layout == "C" and kind.aligned and isinstance(kind.dtype, SCALAR)
+
+
 def _names_an_element(signature: Any) -> bool:
     target, parts = signature.args[0], _parts(signature.args[1])
-    is_plain = type(target) is types.Array and target.layout == "C" and target.aligned
-    return (
-        is_plain
-        and isinstance(target.dtype, SCALAR)
-        and 0 < len(parts) == target.ndim
-        and all(isinstance(part, types.Integer) for part in parts)
-    )
+    are_whole = all(isinstance(part, types.Integer) for part in parts)
+    return _is_plain(target) and 0 < len(parts) == target.ndim and are_whole
