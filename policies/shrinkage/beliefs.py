@@ -32,7 +32,8 @@ class Beliefs:
         self.user_fit.extra_trust = constants.extra_trust
         self.pool_fit = Fit(self.pools, constants.pool_shape, z, constants)
         self.market_fit = Fit(self.market, constants.pool_shape, z, constants)
-        self.closeness, self.level = constants.closeness, 0.5
+        self.closeness, self.conviction = constants.closeness, constants.conviction
+        self.level = 0.5
 
     @property
     def noise(self) -> float:
@@ -86,6 +87,10 @@ class Beliefs:
         self.pool_fit.improve(self.market, self.level)
         self.pools.report(self.market)
         self.market_fit.improve(self.anchor, self.level)
+        # However alike the other ads are, one that few have seen may be the exception.
+        counts, _, _, trust = self.market.record(0)
+        for ad in range(len(trust)):
+            trust[ad] = min(D(trust[ad]), self.conviction * (counts[ad] + 0.5 / self.noise))
         self.market.settle(self.anchor)
         self.pools.settle(self.market)
         self.users.settle(self.pools)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...environments.native import apart, compiled
-from .level import TINY, F, Level
+from .level import TINY, Level
 
 
 @compiled
@@ -30,6 +30,4 @@ class Centring:
             excess = 0.0
             for link in rows.links(row):
                 excess += rows.shares[link] * self.excess[rows.parents[link]]
-            rows.likeness[row] -= excess
-            for ad in range(rows.ads):
-                rows.lean[row, ad] += F(excess * level)
+            rows.liken(row, -excess, level)

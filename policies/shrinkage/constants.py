@@ -18,6 +18,7 @@ class Constants:
     # How far the fit is followed.
     extra_trust: float = 1.6
     outlier: float = 10.0
+    conviction: float = 7.0
     # Exploring.
     optimism: float = 1.0
     headroom: float = 0.79
@@ -25,6 +26,7 @@ class Constants:
     rivalry: float = 0.71
     rivalry_power: float = 0.6
     stranger_chance: float = 0.0013
+    least_curiosity: float = 0.1
     untold: float = 1.8
     foresight: float = 4.6
     # Change.

@@ -47,11 +47,12 @@ class Fit:
             self.segments.put_back(row, tastes)
             _, _, lean, trust = rows.record(row)
             # This term leaves the lean, so that the row follows its parents between refits.
-            slope = tastes.taste[LIKENESS] / scale
-            rows.likeness[row] = 1 + slope
+            slope = tastes.taste[LIKENESS]
             for ad in range(len(lean)):
-                lean[ad] = tastes.lean[ad] - slope * (level + scale * tastes.z[LIKENESS, ad])
+                lean[ad] = tastes.lean[ad] - slope * tastes.z[LIKENESS, ad]
                 trust[ad] = 1 / (oddity[ad] + tastes.doubt[ad])
+            rows.likeness[row] = 1
+            rows.liken(row, slope / scale, level)
         self.centring.apply(level)
         self.shapes.improve()
         tastes.shapes.improve()

@@ -99,6 +99,13 @@ class Level:
             most = above.counts.flat[cell]
             above.clicks.flat[cell] = min(max(above.clicks.flat[cell], 0.0), most)
 
+    def liken(self, row: int, change: float, level: float) -> None:
+        """Change the row's likeness. Its prior stays put where its parents' means are `level`."""
+        self.likeness[row] += change
+        lean = self.lean[row]
+        for ad in range(len(lean)):
+            lean[ad] -= F(change * level)
+
     def prefetch(self, row: int, ad: int) -> None:
         for table in (self.counts, self.clicks):
             prefetch(table, row, ad)

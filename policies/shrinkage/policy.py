@@ -125,9 +125,11 @@ class Shrinkage(Policy):
             F(ahead * self.turns[user]),
             F(ahead * self.crowd[user]),
             F(ahead * self.turns[user] * tuned.stranger_chance),
-            F(curiosity),
+            F(max(curiosity, tuned.least_curiosity)),
             F(tuned.untold * (1 - curiosity) / told),
             F(beliefs.level),
+            # The much followed may be far above a low level, and it costs most to miss that.
+            F(curiosity / beliefs.noise + 4 * (1 - curiosity)),
         )
         reviews = tuned.reviews * math.sqrt(1 + self.world.follower_counts[user])
         self.plans.make(user, attitude, epoch + 1 + int(self.gap / reviews))

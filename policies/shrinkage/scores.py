@@ -21,6 +21,7 @@ class Attitude(NamedTuple):
     curiosity: F
     untold: F
     level: F
+    stranger_trust: F
 
 
 @kernel(forceinline=False)
@@ -37,7 +38,7 @@ def score_ads(
     """Fill in a user's `means` and `scores`. Each loop is kept simple enough to vectorise."""
     counts, clicks, lean, trust = record
     optimism, headroom, leverage, horizon, pool_horizon = attitude[:5]
-    stranger_horizon, curiosity, untold, level = attitude[5:]
+    stranger_horizon, curiosity, untold, level, stranger_trust = attitude[5:]
     for ad in range(len(scores)):
         count = F(counts[ad])
         mean, own_doubt = shrunk(count, F(clicks[ad]), rate[ad] + lean[ad], trust[ad])
@@ -52,11 +53,10 @@ def score_ads(
 
     # The same for a stranger, who owes nothing to their pools. With an optimism of 2, the chance
     # of ruling out their best ad falls as 1 over the horizon.
-    alone = F(1) / (level * (F(1) - level))
     for ad in range(len(scores)):
         count = F(counts[ad])
-        mean = shrunk(count, F(clicks[ad]), level, alone)[0]
-        spread = F(2) * _worth(F(1) / (alone + count + pending[ad]), stranger_horizon)
+        mean = shrunk(count, F(clicks[ad]), level, stranger_trust)[0]
+        spread = F(2) * _worth(F(1) / (stranger_trust + count + pending[ad]), stranger_horizon)
         scores[ad] = gain[ad] * max(scores[ad], _upper(mean, spread, spread))
 
 
