@@ -16,6 +16,13 @@ from adcascade.policies.shrinkage.centring import Centring
 from adcascade.policies.shrinkage.regression import LIKENESS, OFFSET, TASTE
 
 NEVER = 1e9
+MORE_EPISODES = {
+    "three shifts": 200,
+    "churn": 200,
+    "pools alike": 500,
+    "a budget": 3000,
+    "5 ads, 10 followers": 5000,
+}
 
 
 @compiled
@@ -50,12 +57,14 @@ def without_lean(axis):
     return None, after
 
 
-def fixed_shape(shapes_of):
-    def after(policy):
-        shapes = shapes_of(policy.beliefs)
-        shapes.median[:] = shapes.shape[:] = NEVER
+def without_market(policy):
+    shapes = policy.beliefs.market_fit.shapes
+    shapes.median[:] = shapes.shape[:] = policy.beliefs.conviction = NEVER
 
-    return None, after
+
+def without_segments(policy):
+    shapes = policy.beliefs.user_fit.segments.regression.shapes
+    shapes.median[:] = shapes.shape[:] = NEVER
 
 
 def setting_attribute(owner_of, name, value):
@@ -71,27 +80,29 @@ def without_alarms(name):
 
 # Each part: how to switch it off, before or after `start`, and the world that it is for.
 PARTS = {
-    "the market": (fixed_shape(lambda beliefs: beliefs.market_fit.shapes), "pools alike"),
+    "the market": ((None, without_market), "pools alike"),
     "a row's offset": (without_lean(OFFSET), "keen and dull users"),
     "a row's likeness": (without_lean(LIKENESS), "contrarians"),
     "a row's taste": (without_lean(TASTE), "features"),
     "centring": ((None, without_centring), "long tails"),
-    "segments": (fixed_shape(lambda b: b.user_fit.segments.regression.shapes), "segments"),
+    "segments": ((None, without_segments), "segments"),
     "`closeness`": (constants(closeness=0.0), "10 followers"),
     "`extra_trust`": (constants(extra_trust=1.0), "10 followers"),
     "`outlier`": (constants(outlier=NEVER), "an unlike influencer"),
+    "`conviction`": (constants(conviction=NEVER), "a needle"),
     "`headroom`": (constants(headroom=NEVER), "noise 0.3"),
     "`leverage`": (constants(leverage=0.0), "friends"),
     "`rivalry_power`": (constants(rivalry=11.0, rivalry_power=0.0), "5 ads, 10 followers"),
     "`stranger_chance`": (constants(stranger_chance=0.0), "an unlike influencer"),
-    "`untold`": (constants(untold=0.0), "10 followers"),
+    "`untold`": (constants(untold=0.0), "a budget"),
+    "`least_curiosity`": (constants(least_curiosity=0.0), "a budget"),
     "`foresight`": (constants(foresight=NEVER), "no horizon"),
     "alarms of ads": (without_alarms("ad_alarms"), "churn"),
     "alarms of users": (without_alarms("user_alarms"), "users change"),
     "`shift_window`": (constants(shift_window=0.0), "three shifts"),
     "`head_start`": (constants(head_start=0.0), "three shifts"),
     "`fading`": (constants(fading=0.0), "churn"),
-    "`first_change`": (constants(first_change=0.0), "an idle ad improves"),
+    "`first_change`": (constants(first_change=0.0), "5 ads, 10 followers"),
     "later hops": (setting_attribute(lambda p: p.plans.gains, "rounds", 0), "all hops"),
     "`pending`": (setting_attribute(lambda p: p.pending, "exist", False), "batches of 50"),
     "`priority`": ((lambda policy: setattr(policy, "priority", None), None), "a budget"),
@@ -110,9 +121,8 @@ def regrets(world, before=None, after=None):
 
 if __name__ == "__main__":
     worlds, whole = leaderboard() | trials(), {}
-    for label in ("three shifts", "churn"):
-        worlds[label]["episodes"] = 200
-    worlds["an idle ad improves"]["episodes"] = 1500
+    for label, episodes in MORE_EPISODES.items():
+        worlds[label]["episodes"] = episodes
     print("| without | in the world | regret grows by |\n|---|---|--:|")
     for part in sys.argv[1:] or PARTS:
         switch, label = PARTS[part]

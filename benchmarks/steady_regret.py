@@ -5,6 +5,7 @@ Its mean over episodes is that of the ledger's regret.
 
 import numba
 import numpy as np
+from worlds import to_the_end
 
 from adcascade.environments import Simulation
 from adcascade.environments.engine.audience import RateAudience
@@ -46,11 +47,11 @@ class SharedLuck(RateAudience):
 def steady_regret(setting, number, policy, adjust=None):
     """Full regret and influencer regret."""
     episode = setting.episode(number)
-    world, audience = episode.world, SharedLuck(episode)
+    audience = SharedLuck(episode)
     simulation = Simulation(episode, policy, audience)
     if adjust:
         adjust(policy)
-    simulation.advance(None if world.has_horizon else 10_000)
+    to_the_end(simulation)
     if not is_plain_star(episode):
         return simulation.ledger.totals[:2].copy()
     # Averaged over the rates that the clicks leave possible, a best ad that was dropped by bad

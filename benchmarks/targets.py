@@ -17,6 +17,8 @@ OTHERS = {
     "5 ads, 10 followers": WORLDS["5 ads, 10 followers"],
     "an unlike influencer, 10⁶ epochs": WORLDS["an unlike influencer"]
     | {"epochs": 10**6, "episodes": 20},
+    "the same, 10,000 epochs": WORLDS["an unlike influencer"],
+    "a needle": WORLDS["a needle"],
     "three shifts": WORLDS["three shifts"] | {"episodes": 200},
     "churn": WORLDS["churn"] | {"episodes": 200},
     "batches of 50": WORLDS["batches of 50"],

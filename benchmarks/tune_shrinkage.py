@@ -48,13 +48,15 @@ MIX = {
     "shifts at low rates": (1, 0.3, 0),
     **dict.fromkeys(["pools alike", "contrarians", "keen and dull users", "segments"], (1, 0.2, 0)),
     # Rare disasters make these too noisy to tune on.
-    **dict.fromkeys(["an unlike influencer", "an idle ad improves", "users change"], (0, 0, 0)),
+    **dict.fromkeys(["an unlike influencer", "an idle ad improves"], (0, 0, 0)),
+    **dict.fromkeys(["a needle", "users change"], (0, 0, 0)),
 }
 NUDGE, STRIDE = 0.3, 0.18
 # How far each is nudged, against the rest. Those at 0 are set by hand.
 REACH = {
     **dict.fromkeys(["teaching", "refit_gap", "reviews"], 0),
-    **dict.fromkeys(["outlier", "stranger_chance", "first_change"], 0),  # They guard against those.
+    # These guard against the disasters.
+    **dict.fromkeys(["outlier", "conviction", "stranger_chance", "first_change"], 0),
     **dict.fromkeys(["optimism", "rivalry_power", "headroom", "head_start"], 0.3),
     **dict.fromkeys(["extra_trust", "fall", "closeness"], 0.5),
     **dict.fromkeys(["caution", "untold", "lean_shape"], 1.8),

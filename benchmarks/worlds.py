@@ -50,6 +50,7 @@ def trials():
     scale_free = {"kind": "scale-free", "users": 300, "follows": 3, "influencers": 3}
     return {
         "friends": friends,
+        "a needle": star | {"episodes": 300, "epochs": 5000, "clicks": {"kind": with_a_needle}},
         "long tails": wide | {"network": scale_free},
         "10 followers": star | {"network": {"followers": 10}},
         "40 followers": star | {"network": {"followers": 40}},
@@ -89,6 +90,13 @@ def with_long_tails(network, ads, rng):
     return (0.004 * np.exp(rng.normal(logs, 0.3))).clip(0, 1)
 
 
+def with_a_needle(network, ads, rng):
+    """One ad is ten times as good as all the others."""
+    rates = np.full((network.users, ads), 0.005)
+    rates[:, rng.integers(ads)] = 0.05
+    return rates
+
+
 def by_segment(network, ads, rng):
     """Three segments of users with a taste each. Their features say who is in which."""
     segments = rng.integers(3, size=network.users)
@@ -119,9 +127,10 @@ def setting_of(world, seed):
     return Setting.of(seed=seed, **{key: world[key] for key in world if key != "episodes"})
 
 
-def finished(setting, episode, policy, adjust=None):
-    simulation = Simulation(setting.episode(episode), policy)
-    if adjust:
-        adjust(policy)
-    simulation.advance(10_000 if setting.epochs == NO_HORIZON else None)
+def finished(setting, episode, policy):
+    return to_the_end(Simulation(setting.episode(episode), policy))
+
+
+def to_the_end(simulation):
+    simulation.advance(None if simulation.episode.world.has_horizon else 10_000)
     return simulation

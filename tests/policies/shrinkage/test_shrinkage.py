@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from support import in_python, simulate
+from worlds import trials
 
 from adcascade.environments import Setting, Simulation
 from adcascade.environments.world import NO_HORIZON
@@ -19,6 +20,12 @@ CHURN = [{"epoch": 100, "every": 100, "kind": "redraw", "ads": {"share": 0.02}}]
 def mean_regrets(episodes, make=Shrinkage, **world):
     runs = (simulate(make(), episode, **world) for episode in range(episodes))
     return np.mean([run.ledger.totals[:2] for run in runs], axis=0)
+
+
+def trial(label, **changes):
+    world = trials()[label] | changes
+    del world["episodes"]
+    return world
 
 
 def test_it_learns_how_alike_users_are_and_how_high_rates_run():
@@ -45,12 +52,7 @@ def test_it_learns_who_resembles_their_influencer():
 
 
 def test_its_levels_do_not_drift_apart_where_rates_have_long_tails():
-    def long_tails(network, ads, rng):
-        logs = rng.normal(0, 1, ads) + rng.normal(0, 0.7, (network.users, 1))
-        return (0.004 * np.exp(rng.normal(logs, 0.3))).clip(0, 1)
-
-    network = {"kind": "scale-free", "users": 300, "follows": 3, "influencers": 3}
-    world = {"epochs": 1000, "ads": 30, "network": network, "clicks": {"kind": long_tails}}
+    world = trial("long tails", epochs=1000)
     for episode in range(20):
         simulation = simulate(Shrinkage(), episode, **world)
         beliefs = simulation.policy.beliefs
@@ -59,9 +61,17 @@ def test_its_levels_do_not_drift_apart_where_rates_have_long_tails():
 
 
 def test_among_friends_who_all_have_followers_it_seldom_drops_the_best_ad():
-    network = {"kind": "networkx", "generator": "karate_club_graph", "influencers": [0, 33]}
-    world = {"epochs": 2000, "ads": 20, "network": network, "clicks": "smooth"}
-    assert mean_regrets(40, **world)[0] < 2800  # Without `leverage`, about 5,000.
+    assert mean_regrets(40, **trial("friends"))[0] < 2800  # Without `leverage`, about 5,000.
+
+
+def test_it_finds_the_one_good_ad_among_many_that_are_alike():
+    assert mean_regrets(60, **trial("a needle"))[0] < 600  # Without `conviction`, about 1,100.
+
+
+def test_an_influencer_tries_an_ad_that_their_followers_dislike_within_a_short_horizon():
+    world = trial("an unlike influencer")
+    seen = [simulate(Shrinkage(), n, **world).policy.beliefs.users.counts[0, 1] for n in range(60)]
+    assert min(seen) > 0
 
 
 def test_a_user_who_has_found_a_perfect_ad_stops_looking():
