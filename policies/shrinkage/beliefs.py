@@ -87,13 +87,21 @@ class Beliefs:
         self.pool_fit.improve(self.market, self.level)
         self.pools.report(self.market)
         self.market_fit.improve(self.anchor, self.level)
-        # However alike the other ads are, one that few have seen may be the exception.
-        counts, _, _, trust = self.market.record(0)
-        for ad in range(len(trust)):
-            trust[ad] = min(D(trust[ad]), self.conviction * (counts[ad] + 0.5 / self.noise))
+        self.allow_for_exceptions()
         self.market.settle(self.anchor)
         self.pools.settle(self.market)
         self.users.settle(self.pools)
+
+    def allow_for_exceptions(self) -> None:
+        """However alike the other ads are, one that few have seen may be far better.
+
+        Features that do tell ads apart lift the limit: they say where to look.
+        """
+        counts, _, _, trust = self.market.record(0)
+        lift = self.conviction * self.market_fit.tastes.explained() / self.noise
+        for ad in range(len(trust)):
+            most = self.conviction * (counts[ad] + 0.5 / self.noise)
+            trust[ad] = min(D(trust[ad]), most * (1 + lift * D(trust[ad])))
 
     @apart
     def gather(self) -> None:

@@ -50,6 +50,14 @@ class Regression:
             slope = (known - ridge * taste * taste / (level * (1 - level))) / 2
             self.shapes.weigh(min(axis, TASTE), slope, known * known / 2)
 
+    def explained(self) -> float:
+        """The variance, over the columns, of what the last fit put down to features."""
+        squares = 0.0
+        for axis in range(TASTE, len(self.z)):  # They are uncorrelated.
+            for column in range(len(self.lean)):
+                squares += (self.taste[axis] * self.z[axis, column]) ** 2
+        return squares / len(self.lean)
+
 
 @kernel(forceinline=False)
 def _normal_equations(
