@@ -3,12 +3,10 @@
 import inspect
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from itertools import repeat
 from random import Random
 from typing import Any, NoReturn
 
 import networkx as nx
-import numpy as np
 from mesa.discrete_space import Cell
 from mesa.discrete_space import Network as NetworkSpace
 
@@ -59,15 +57,11 @@ def _guard_edge(graph: Any, followed: int, follower: int, attributes: dict[str, 
 @making_lasting_objects()
 def _guarded_graph(network: Network) -> nx.DiGraph:
     """That of `to_networkx`, which takes longer to guard than to build anew."""
-    nodes = np.arange(network.users).astype(object)  # So that all edges share these numbers.
-    graph: Any = nx.empty_graph(nodes.tolist(), nx.DiGraph)
-    for user, role in zip(nodes, network.is_influencer.tolist(), strict=True):
-        graph._node[user] = _Attributes(influencer=role)
-    ends = np.repeat(nodes, network.follower_counts), nodes[network.followers]
-    attributes: Iterable[dict[str, Any]] = repeat({})
-    if network.has_usable_weights:
-        attributes = ({"weight": weight} for weight in network.weights.tolist())
-    for edge in zip(*ends, attributes, strict=False):
+    nodes, edges = network.nodes_and_edges(range(network.users))
+    graph: Any = nx.empty_graph(network.users, nx.DiGraph)
+    for user, attributes in nodes:
+        graph._node[user] = _Attributes(attributes)
+    for edge in edges:
         _guard_edge(graph, *edge)
     return graph
 

@@ -37,8 +37,16 @@ class Adrift(Centring):
         pass
 
 
+def fits_of(policy):
+    return policy.beliefs.user_fit, policy.beliefs.pool_fit, policy.beliefs.market_fit
+
+
+def shrink_away(shapes, which=slice(None)):
+    shapes.median[which] = shapes.shape[which] = NEVER
+
+
 def without_centring(policy):
-    for fit in (policy.beliefs.user_fit, policy.beliefs.pool_fit, policy.beliefs.market_fit):
+    for fit in fits_of(policy):
         fit.centring = Adrift(fit.rows)
 
 
@@ -51,20 +59,19 @@ def constants(**changes):
 
 def without_lean(axis):
     def after(policy):
-        for fit in (policy.beliefs.user_fit, policy.beliefs.pool_fit, policy.beliefs.market_fit):
-            fit.tastes.shapes.median[axis] = fit.tastes.shapes.shape[axis] = NEVER
+        for fit in fits_of(policy):
+            shrink_away(fit.tastes.shapes, axis)
 
     return None, after
 
 
 def without_market(policy):
-    shapes = policy.beliefs.market_fit.shapes
-    shapes.median[:] = shapes.shape[:] = policy.beliefs.conviction = NEVER
+    shrink_away(policy.beliefs.market_fit.shapes)
+    policy.beliefs.conviction = NEVER
 
 
 def without_segments(policy):
-    shapes = policy.beliefs.user_fit.segments.regression.shapes
-    shapes.median[:] = shapes.shape[:] = NEVER
+    shrink_away(policy.beliefs.user_fit.segments.regression.shapes)
 
 
 def setting_attribute(owner_of, name, value):

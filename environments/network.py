@@ -150,23 +150,28 @@ class Network:
         ties = read_ties(graph_attributes(graph, keys, names.__getitem__), weight)
         return cls.from_edges(ids, ends[0::2], ends[1::2], edges, ties)
 
-    def to_networkx(self, by_number: bool = False) -> nx.DiGraph:
-        """A directed graph of ids or numbers, with an edge from each user to each follower.
+    def to_networkx(self) -> nx.DiGraph:
+        """A directed graph of ids, with an edge from each user to each follower.
 
         Edges have a `weight` if the network has usable ones.
         """
         import networkx as nx
 
         graph: nx.DiGraph = nx.DiGraph()
-        roles = ({"influencer": role} for role in self.is_influencer.tolist())
-        ids = np.array(range(self.users) if by_number else self.ids, object)
-        graph.add_nodes_from(zip(ids, roles, strict=True))
-        ends = np.repeat(ids, self.follower_counts), ids[self.followers]
-        if self.has_usable_weights:
-            graph.add_weighted_edges_from(zip(*ends, self.weights.tolist(), strict=True))
-        else:
-            graph.add_edges_from(zip(*ends, strict=True))
+        nodes, edges = self.nodes_and_edges(self.ids)
+        graph.add_nodes_from(nodes)
+        graph.add_edges_from(edges)
         return graph
+
+    def nodes_and_edges(self, labels: Iterable[Hashable]) -> tuple[Iterator[Any], Iterator[Any]]:
+        """With their attributes, as networkx takes them, and under a label for each user."""
+        nodes = np.array(labels, object)
+        roles = ({"influencer": role} for role in self.is_influencer.tolist())
+        ends = np.repeat(nodes, self.follower_counts), nodes[self.followers]
+        attributes: Iterable[dict[str, float]] = ({} for _ in range(self.edges))
+        if self.has_usable_weights:
+            attributes = ({"weight": weight} for weight in self.weights.tolist())
+        return zip(nodes, roles, strict=True), zip(*ends, attributes, strict=True)
 
     def with_influencers(self, influencers: int | Iterable[Hashable]) -> Network:
         """Give the role to a count of the most followed users (ties by id), or to listed ids."""

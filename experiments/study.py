@@ -101,10 +101,11 @@ def write_report(out: str | Path) -> Path:
     Path
         The report.
     """
-    results = Results.load(out)
-    with open_folder(as_path(out)) as folder:
+    path = as_path(out)
+    results = Results.load(path)
+    with open_folder(path) as folder:
         _write_report(results, folder)
-    return as_path(out) / "report.html"
+    return path / "report.html"
 
 
 def _write_report(results: Results, folder: Folder) -> None:

@@ -5,6 +5,7 @@ It takes from the product only what an episode draws: the graph, the rates, and 
 
 from collections import Counter
 
+import networkx as nx
 import numpy as np
 
 from adcascade.environments import Network
@@ -99,7 +100,7 @@ class Reference:
 
     def __init__(self, setting, episode=0, others=Person, influencers=Person):
         self.setting, self.episode = setting, setting.episode(episode)
-        graph = self.episode.network.to_networkx(by_number=True)
+        graph = nx.convert_node_labels_to_integers(self.episode.network.to_networkx())
         self.influencers = [user for user, role in graph.nodes("influencer") if role]
         self.others = [user for user in graph if user not in self.influencers]
         self.hops = len(graph) if setting.cascade.hops == "all" else setting.cascade.hops

@@ -53,7 +53,7 @@ class _Wave:
     """Who has seen the ad, and whose clicks are still to be passed on."""
 
     def __init__(self, world: World) -> None:
-        self.hops, self.follower_counts = world.hops, world.follower_counts
+        self.hops, self.has_followers = world.hops, world.network.has_followers
         # Marking those who saw with the cascade's number spares clearing the marks.
         self.number = 0
         self.last_seen = np.zeros(world.users, np.int64)
@@ -68,7 +68,7 @@ class _Wave:
         return self.last_seen[user] != self.number
 
     def may_go_on(self, user: int, depth: int) -> bool:
-        return (depth < self.hops) & (self.follower_counts[user] > 0)
+        return (depth < self.hops) & self.has_followers[user]
 
     def saw(self, user: int, spreads: bool, depth: int) -> None:
         self.last_seen[user] = self.number

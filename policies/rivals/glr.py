@@ -40,7 +40,7 @@ class GLRUCB(Policy):
     def start(self, world: World, rng: np.random.Generator) -> None:
         self.world, self.rng, self.ads = world, rng, world.ads
         self.home, self.offsets, self.fed = world.network.once(influencer_pools)
-        self.is_spared = world.is_influencer & (world.follower_counts > 0)
+        self.is_spared = world.is_influencer & world.network.has_followers
         pools = len(world.influencers) + 1
         self.means = Means(pools, world.ads)
         self.test = ChangeTest(pools, world.ads, 1 / math.sqrt(world.epochs * world.users))
