@@ -22,8 +22,9 @@ from .lineup import Lineup
 # With fewer users, the tables mostly stay in the processor's caches.
 MANY_USERS = 15_000
 # Memory answers within this many turns, or this many views of a cascade.
-TURNS, VIEWS = 3, 24
+TURNS, VIEWS = 3, 48
 _KEPT = 16
+_USERS_PER_LINE = 16
 
 
 def lookout_for(
@@ -58,6 +59,7 @@ class _Lookout:
         users, self.foreseen = self.lineup.users, self.ads[turn % _KEPT]
         # The processor foresees the order in memory by itself.
         if self.lineup.order_matters and turn + 3 * TURNS < end:
+            prefetch(users, turn + 4 * _USERS_PER_LINE, 0)
             self.ask_for_user(users[turn + 3 * TURNS])
             self.ask_for_ad(users[turn + 2 * TURNS], (turn + 2 * TURNS) % _KEPT)
             self.ask_for_followers(users[turn + TURNS], (turn + TURNS) % _KEPT, key)
@@ -75,10 +77,12 @@ class _Lookout:
 
     def before_view(self, followers: np.ndarray, place: int, ad: int) -> None:
         if place + VIEWS < len(followers):
+            prefetch(followers, place + 2 * VIEWS, 0)
             self.ask_for_view(followers[place + VIEWS], ad)
 
     def ask_for_user(self, user: int) -> None:
         prefetch(self.offsets, user, 0)
+        prefetch(self.offsets, user + 1, 0)
         prefetch(self.has_followers, user, 0)
         prefetch(self.audience.row, user, 0)
         prefetch(self.audience.best, user, 0)
@@ -89,7 +93,9 @@ class _Lookout:
         self.ads[turn] = ad = self.guesser.likely_ad(user)
         prefetch(self.audience.rates, user, ad)
         prefetch(self.audience.gain, self.audience.row[user], ad)
-        prefetch(self.followers, self.offsets[user], 0)
+        first, last = self.offsets[user], self.offsets[user + 1] - 1
+        for ahead in range(0, VIEWS + 1, _USERS_PER_LINE):  # A fixed count needs no branch.
+            prefetch(self.followers, min(first + ahead, last), 0)
         if ad != ANY_AD:
             self.policy.prefetch(user, ad, DIRECT)
 
