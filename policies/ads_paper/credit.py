@@ -30,6 +30,7 @@ class Credit:
         self.earns, self.row = world.network.has_followers, world.network.once(followed_rows)
         if reward == "click":
             self.earns, self.row = read_only(np.zeros_like(self.earns)), np.zeros_like(self.row)
+        self.earns = self.earns.view(np.uint8)  # LLVM turns a product with a bool into a branch.
         earners = world.network.once(followed_count) * (reward == "cascade")
         self.cascade_clicks = np.zeros((earners + 1, world.ads), np.int64)
 
@@ -42,7 +43,7 @@ class Credit:
 
     def prefetch(self, user: int, ad: int, how: int) -> None:
         # Asking for row 0, which is at hand, is quicker than a branch that cannot be foreseen.
-        self.table.prefetch(user * ((how == DIRECT) | (not self.earns[user])), ad)
+        self.table.prefetch(user if how == DIRECT else user * (1 - int(self.earns[user])), ad)
         if how == DIRECT and ad != ANY_AD:
             prefetch(self.cascade_clicks, self.row[user], ad)
 
