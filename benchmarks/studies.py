@@ -65,11 +65,15 @@ def overhead():
 
 
 def episode_microseconds():
-    """Of an episode so short that it is all set-up."""
+    """Of an episode so short that it is all set-up: with new seeds, and with another cell's."""
     tables = {"network": {"followers": 3}, "ads": 7, "epochs": 10, "policies": ["ucb-uw"]}
-    (cell,), episodes = Scenario(**tables).cells, itertools.count()
-    rounds = timeit.repeat(lambda: tasks.run_episode(cell, next(episodes)), number=500)
-    return min(rounds) / 500 * 1e6
+    (cell,) = Scenario(**tables).cells
+
+    def least(episodes):
+        rounds = timeit.repeat(lambda: tasks.run_episode(cell, next(episodes)), number=500)
+        return min(rounds) / 500 * 1e6
+
+    return least(itertools.count()), least(itertools.cycle(range(500)))
 
 
 def quick():
@@ -84,7 +88,8 @@ def quick():
     paper("a tiny scenario, with its report", *TINY)
     grid = f"sweep={{seed={list(range(100))}, ads={list(range(2, 52))}}}"
     paper("10,000 tiny cells", *TINY, grid)
-    print(f"a short episode takes {episode_microseconds():.0f} microseconds")
+    first, later = episode_microseconds()
+    print(f"a short episode takes {first:.0f} µs in a study's first cell, {later:.0f} in the rest")
 
 
 def long():

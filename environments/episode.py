@@ -49,12 +49,13 @@ class Episode:
         self.ad_names = ad_names
         self.events = events
         self.rates_key, self.clicks, self.rates = drawn.key, drawn.rule, drawn.rates
-        self.active = np.ones(world.users, bool)
+        self.active = world.network.everyone.copy()
         # By event: its random stream, and this episode's copy of a user's function.
         self.streams: dict[int, np.random.Generator] = {}
         self.functions: dict[int, Any] = {}
-        self._due = [(event.epochs(world.epochs)[0], index) for index, event in enumerate(events)]
-        self._due = sorted([*self._due, (world.epochs + 1, -1)])
+        self._due = [(world.epochs + 1, -1)]
+        for index, event in enumerate(events):
+            heapq.heappush(self._due, (event.epochs(world.epochs)[0], index))
 
     def apply_events(self, epoch: int) -> list[Touched]:
         """Apply the events due before `epoch`, in the scenario's order."""

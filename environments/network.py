@@ -223,14 +223,21 @@ class Network:
 
     def once(self, compute: Callable[..., T], *args: Hashable) -> T:
         """`compute(self, *args)`, remembered so that the episodes on one graph share the work."""
-        if (compute, args) not in self._remembered:
-            self._remembered[compute, args] = compute(self, *args)
-        return self._remembered[compute, args]
+        try:
+            return self._remembered[compute, args]
+        except KeyError:
+            pass  # An error of `compute` is not to be chained to this one.
+        return self._remembered.setdefault((compute, args), compute(self, *args))
 
-    @property
+    @cached_property
     def users(self) -> int:
         """The number of users."""
         return len(self.offsets) - 1
+
+    @cached_property
+    def everyone(self) -> np.ndarray:
+        """A mask of all the users. A copy of it is quicker than `np.ones`."""
+        return read_only(np.ones(self.users, bool))
 
     @property
     def edges(self) -> int:

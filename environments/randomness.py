@@ -1,11 +1,15 @@
 """Separate random streams for each episode, and draws that depend on nothing but their place."""
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random.bit_generator import ISeedSequence
 
 from .native import kernel, wide_product
+
+# Every cell of a study asks for the same episodes' seeds.
+_EPISODES_KEPT = 4096
 
 
 class Keys(NamedTuple):
@@ -24,11 +28,29 @@ class Keys(NamedTuple):
     budget: int
 
     @classmethod
-    @functools.lru_cache(4096)  # Every cell of a study asks for the same ones.
+    @functools.lru_cache(_EPISODES_KEPT)
     def of(cls, seed: int, episode: int) -> "Keys":
         sequence = np.random.SeedSequence(seed, spawn_key=(episode,))
         # 63 bits, so that Numba takes every key for the same signed type.
         return cls(*(sequence.generate_state(len(cls._fields), np.uint64) >> 1).tolist())
+
+
+def generator(key: int) -> np.random.Generator:
+    """`default_rng(key)` for the package's own code, which never spawns from it."""
+    return np.random.Generator(np.random.PCG64(_seed(key)))  # type: ignore[arg-type]
+
+
+class _Seed(ISeedSequence):
+    """A `SeedSequence` with its work done, which is nine tenths of making a generator."""
+
+    def __init__(self, key: int) -> None:
+        self.state = np.random.SeedSequence(key).generate_state(4, np.uint64)
+
+    def generate_state(self, n_words: int, dtype: Any = None) -> np.ndarray:
+        return self.state
+
+
+_seed = functools.lru_cache(2 * _EPISODES_KEPT)(_Seed)
 
 
 @kernel

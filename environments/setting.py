@@ -9,7 +9,7 @@ from .engine.late import OUTCOME_BYTES
 from .engine.valuation_cost import cascaded_views, check_valuation
 from .episode import Episode
 from .features import Features
-from .feedback import Feedback
+from .feedback import AdGraph, Feedback
 from .kinds.cascade import Cascade, edge_chances
 from .kinds.clicks import AnyClicks, ClickKind, Drawn, Inherit, Linear
 from .kinds.events import AnyEvent, Redraw
@@ -87,10 +87,26 @@ class Setting(Spec):
         return self._episode_on(self.network.sample, Keys.of(self.seed, 0))
 
     def _episode_on(self, network: Network, keys: Keys) -> Episode:
-        ad_graph = self.feedback.build(self.ad_names, keys.feedback)
         drawn = self._draw(network, keys)
-        world = self.world(network, ad_graph.known, drawn.features)
+        world, ad_graph = self._shared or self._build(network, keys.feedback, drawn.features)
         return Episode(keys, world, ad_graph, self.ad_names, drawn, self.events)
+
+    def _build(self, network: Network, key: int, features: Features) -> tuple[World, AdGraph]:
+        ad_graph = self.feedback.build(self.ad_names, key)
+        return self.world(network, ad_graph.known, features), ad_graph
+
+    @cached_property
+    def _shared(self) -> tuple[World, AdGraph] | None:
+        """The world of every episode, unless it is drawn or has large tables."""
+        has_tables = self.history or any(self.features.widths) or self.clicks.adds_features
+        if has_tables or self.network.is_redrawn or not isinstance(self.feedback, NoFeedback):
+            return None
+        network = self.network.sample
+        return self._build(network, 0, self.features.on(network, self.ad_names))
+
+    def __getstate__(self) -> dict[Any, Any]:
+        state = super().__getstate__()  # The world's arrays would be sent beside the network's.
+        return state | {"__dict__": {k: v for k, v in state["__dict__"].items() if k != "_shared"}}
 
     def _draw(self, network: Network, keys: Keys) -> Drawn:
         given = self.features.on(network, self.ad_names)

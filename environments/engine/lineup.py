@@ -18,8 +18,8 @@ class Lineup:
         self.active = episode.active
         self.influencers_every = world.influencers_every
         self.audience_share = world.audience_share
-        self.others, self.influencers, others_are_followed = world.network.once(_users_by_role)
-        self.users = np.concatenate([self.others, self.influencers])
+        users, self.others, self.influencers, others_are_followed = world.network.once(_by_role)
+        self.users = users.copy()
         # Where no order can change a result, the order in memory is the fastest.
         are_apart = users_are_separate and not others_are_followed
         self.order_matters = self.audience_share < 1 or not are_apart
@@ -42,11 +42,11 @@ class Lineup:
         return others, keep_marked(self.users, others, influencers, self.active)
 
 
-def _users_by_role(network: Network) -> tuple[np.ndarray, np.ndarray, bool]:
-    """The non-influencers, the influencers, and whether any of the first has a follower."""
-    others = np.flatnonzero(~network.is_influencer).astype(np.uint32)
-    influencers = np.flatnonzero(network.is_influencer).astype(np.uint32)
-    return others, influencers, bool(network.follower_counts[others].any())
+def _by_role(network: Network) -> tuple[np.ndarray, np.ndarray, np.ndarray, bool]:
+    """All users; the others and the influencers among them; and whether an other has a follower."""
+    users = network.is_influencer.argsort(kind="stable").astype(np.uint32)
+    others, influencers = np.split(users, [len(users) - len(network.influencers)])
+    return users, others, influencers, bool(network.follower_counts[others].any())
 
 
 @kernel

@@ -9,6 +9,7 @@ import numpy as np
 from ..episode import Episode
 from ..native import Foreign, Mirror, Pattern, Replica, is_compiled, whole_number
 from ..network import Network
+from ..randomness import generator
 from ..support.errors import InputError, PolicyError
 from ..support.origins import PACKAGE, is_ours
 from ..world import Learner, World, is_bidding
@@ -22,7 +23,7 @@ from .twins import objects_in
 
 # Compiled code cannot be interrupted, so it returns to Python after about this many user-ad pairs.
 PAIRS_PER_CALL = 50_000_000
-_PATTERNS: dict[type, Pattern | None] = {}
+_PATTERNS: dict[tuple[Any, ...], Pattern | None] = {}
 
 
 class Simulation:
@@ -49,10 +50,12 @@ class Simulation:
         self.policy = policy
         self.audience = audience or RateAudience(episode)
         self.epoch = 0
-        policy.start(
-            world if is_ours(type(policy)) else world.private(),
-            np.random.default_rng(episode.keys.policy),
-        )
+        is_built_in = is_ours(type(policy))
+        self._calls_no_user_code = is_built_in and audience is None
+        if is_built_in:
+            policy.start(world, generator(episode.keys.policy))
+        else:
+            policy.start(world.private(), np.random.default_rng(episode.keys.policy))
         if world.history:
             policy.recall(world.history)
         # A subclass may share what it learns among users, so `per_user` is not inherited.
@@ -152,10 +155,10 @@ class Simulation:
 
     def _for_one_go(self) -> "_Machine | Replica":
         """A mirror would be most of the work of a short episode, so copy the last one's layout."""
-        kind = type(self.policy)
-        if not is_ours(kind) or self._machine:
+        if not self._calls_no_user_code or self._machine:
             return self.prepare()
-        pattern = _PATTERNS.get(kind)
+        # A replica sees no attribute that the user added, which may hide a method.
+        pattern = _PATTERNS.get(kind := (type(self.policy), *vars(self.policy)))
         if replica := pattern and pattern.replica(self._scheduler):
             return replica
         machine = self.prepare()

@@ -42,7 +42,8 @@ class Valuation:
         self.passing = rates if passing is None else passing
         self.chances = world.network.once(edge_chances, world.cascade.chance)
         self.row = world.network.once(followed_rows)
-        self.gain = np.ones((world.network.once(followed_count) + 1, world.ads))
+        self.gain = np.empty((world.network.once(followed_count) + 1, world.ads))
+        self.gain.fill(1)  # In a small world, a third of the time of `np.ones`.
         self.best = np.zeros(world.users)
         self.best_ad = np.zeros(world.users, np.int32)
         self.every_ad = np.arange(world.ads)

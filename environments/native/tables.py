@@ -108,13 +108,11 @@ class Table(Shape):
             self._layout.append((name, kind, at))
         self.has_numbers = bool(self._numbers)
         self._words = array("Q", words)
-        self.address = self._words.buffer_info()[0]
+        self.address, self.size = self._words.buffer_info()
 
-    def slots(self) -> list[tuple[str, Any, range]]:
-        """The name, the kind and the words of each attribute that has any."""
-        starts = [*(at for _, _, at in self._layout), len(self._words)]
-        spans = zip(self._layout, starts[1:], strict=True)
-        return [(name, kind, range(at, end)) for (name, kind, at), end in spans if at < end]
+    def slots(self) -> list[tuple[str, Any, int]]:
+        """The name, the kind and the first word of each attribute that has any."""
+        return [(name, kind, at) for name, kind, at in self._layout if kind is not None]
 
     def fill(self, places: Places) -> None:
         for name, kind, at in self._numbers:
@@ -136,7 +134,7 @@ class Table(Shape):
 def encoded(value: Any, role: str | None) -> tuple[Any, Sequence[int]]:
     """A value's kind and its words. A number or an address is filled in later."""
     if role is ARRAY:
-        return (value.dtype, value.ndim, value.flags.writeable), array_words(value)
+        return (value.dtype, value.ndim, value.flags.writeable), (data_of(value), *value.shape)
     if role is NUMBER:
         return _number_class(value), (0,)
     if role is RANDOM:  # The start of NumPy's `bitgen_t`: its state, and its three ways to draw.
@@ -144,10 +142,6 @@ def encoded(value: Any, role: str | None) -> tuple[Any, Sequence[int]]:
     if role is CALLBACK:
         return value.type, (id(value.function),)
     return role, (0,)
-
-
-def array_words(cells: np.ndarray) -> tuple[int, ...]:
-    return data_of(cells), *cells.shape
 
 
 def _number_class(number: Any) -> type:

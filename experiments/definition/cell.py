@@ -58,7 +58,7 @@ class Cell:
     def has_user_code(self) -> bool:
         return self.point.has_user_code or not is_ours(self.policy.kind)
 
-    @property
+    @cached_property
     def has_own_measures(self) -> bool:
         """Whether it may have columns that not every study has."""
         setting = self.point.setting

@@ -49,8 +49,9 @@ def _run(cell: Cell, episode: int, generators: list[Any]) -> Outcome:
     advance_to(None)
     influencers = influencer_rows(simulation)
     depths = ledger.by_depth() if cell.point.setting.cascade.most_hops > 1 else None
-    readings.take(WORLD, simulation.extra_measures, 0, 1)
-    readings.take(POLICY, partial(take_numbers, POLICY, policy.measures), 0, 1)
+    if cell.has_own_measures:
+        readings.take(WORLD, simulation.extra_measures, 0, 1)
+        readings.take(POLICY, partial(take_numbers, POLICY, policy.measures), 0, 1)
     return Outcome(
         ledger.totals.tolist(),
         ledger.curves,

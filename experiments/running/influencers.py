@@ -23,8 +23,10 @@ def influencer_rows(simulation: Simulation) -> list[list[Any]]:
     rows = []
     for rank, user in enumerate(network.influencers.tolist()):
         values, shows = simulation.audience.values_of(user), ledger.late_shows[rank]
-        settled, was_served = shows.argmax(), shows.any()
-        best = settled if was_served and values[settled] == values.max() else values.argmax()
+        settled, best = int(shows.argmax()), int(values.argmax())
+        was_served = shows.item(settled) > 0
+        if was_served and values.item(settled) == values.item(best):
+            best = settled
         rows.append(
             [
                 rank + 1,

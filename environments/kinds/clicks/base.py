@@ -8,7 +8,7 @@ from pydantic import model_validator
 
 from ...features import Features
 from ...network import Network
-from ...randomness import Keys
+from ...randomness import Keys, generator
 from ...support.errors import InputError
 from ...support.spec import Seed, Share, Spec
 from ..networks import NetworkKind
@@ -80,7 +80,7 @@ class ClickKind(Spec):
 
     def begin(self, network: Network, ads: Sequence[str], given: Features, key: int) -> Drawn:
         rule = self.for_episode(network, key)
-        return Drawn(key, rule, rule.draw(network, ads, np.random.default_rng(key)), given)
+        return Drawn(key, rule, rule.draw(network, ads, generator(key)), given)
 
     def check_redraw(self, network: Network, ads: Sequence[str], given: Features) -> None:
         """Refuse a redraw that would leave the features describing other rates."""

@@ -52,7 +52,7 @@ class Inherit(Ranged):
         return self.model_copy(update={"likeness": drawn})
 
     def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
-        rates, everyone = rng.random((network.users, len(ads))), np.ones(network.users, bool)
+        rates, everyone = rng.random((network.users, len(ads))), network.everyone.copy()
         self._inherit(rates, network, everyone, np.arange(len(ads)), rng)
         return rates
 

@@ -63,7 +63,7 @@ def inherit(
         weights, likeness = network.once(weighted_lineage)
     is_plain = isinstance(likeness, float) and likeness == 1
     key = 0 if is_plain else int(rng.integers(2**63))
-    likeness = np.full(network.users, likeness, float)
+    likeness = np.zeros(0) if is_plain else np.full(network.users, likeness, float)
     links = (*network.once(lineage), weights)
     _inherit(rates, users, ads, *links, low, high, noise, likeness, key)
 
@@ -97,7 +97,7 @@ def _inherit(
                     total += weight * rates[parents[link], ad]
                     mass += weight
                 rate = min(max(total / mass + noise * (2 * rates[user, ad] - 1), 0.0), 1.0)
-                if likeness[user] < 1:
+                if len(likeness) and likeness[user] < 1:
                     own = low + (high - low) * uniform(key, user * rates.shape[1] + ad)
                     rate = likeness[user] * rate + (1 - likeness[user]) * own
                 rates[user, ad] = rate
