@@ -42,7 +42,7 @@ FIGURES = {
         {"policies": FEW, "episodes": 5},
     ),
 }
-ADS_PAPER = Scenario.load("ads-paper").tables["policies"]
+ADS_PAPER = Scenario.load("ads-paper").as_tables()["policies"]
 HEADLINE = {"policies": ["shrinkage", *ADS_PAPER], "network.followers": 20, "episodes": 100}
 
 

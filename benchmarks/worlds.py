@@ -18,7 +18,7 @@ REPORTED_SEED, TUNING_SEED = 1, 1000
 
 def leaderboard(data=None):
     """By label, the bundled leaderboard's worlds, and the real ones if there is a folder."""
-    tables = Scenario.load("leaderboard").tables
+    tables = Scenario.load("leaderboard").as_tables()
     common = {key: tables[key] for key in ("episodes", "epochs", "ads", "network")}
     cases = tables["sweep"]["case"] + ([congress(data), *filmtrust(data)] if data else [])
     return {case.pop("label"): common | case for case in map(dict, cases)}

@@ -19,6 +19,11 @@ INTERVALS = (
 )
 
 
+def has_wide_intervals(points: Sequence[Facts]) -> bool:
+    """Whether intervals are those of one episode, as they are for a log."""
+    return any(point.get("widening", 1) > 1 for point in points)
+
+
 def size(log: Facts) -> str:
     users = count(log["users"], "user") if log["users"] else "no named user"
     return (

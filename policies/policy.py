@@ -7,6 +7,7 @@ import pydantic
 
 from ..environments import History, World
 from ..environments.native import compiled
+from ..environments.support.origins import is_ours
 from ..environments.support.spec import plain_errors
 from .toolkit.replay import replay
 
@@ -102,5 +103,14 @@ def built_in(cls: C) -> C:
     """Make the annotated attributes of a policy its validated parameters, and compile it."""
     config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False)
     made: Any = pydantic.dataclasses.dataclass(cls, config=config, kw_only=True, eq=False)
-    made.__init__ = plain_errors()(made.__init__)
+    made.__init__, made.__setattr__ = plain_errors()(made.__init__), _set_unless_parameter
     return compiled(made)
+
+
+def _set_unless_parameter(policy: Any, name: str, value: Any) -> None:
+    """A new value would go unchecked, and unused if only `start` reads it."""
+    if name in policy.__dataclass_fields__ and is_ours(kind := type(policy)):
+        raise AttributeError(
+            f"{name} is read-only; pass it to a new {kind.__name__}, or vary it in a subclass"
+        )
+    object.__setattr__(policy, name, value)

@@ -158,8 +158,10 @@ def test_most_draws_run_and_those_have_every_key(tmp_path):
             scenario = accepted(Draw(shape, seed, tmp_path))
             outcomes[scenario is not None] += 1
             if scenario:
-                keys[Scenario] |= scenario.tables.keys()
-                for spec in specs_in([scenario.points[0].setting, published_rows(scenario.tables)]):
+                keys[Scenario] |= scenario.as_tables().keys()
+                for spec in specs_in(
+                    [scenario.points[0].setting, published_rows(scenario.as_tables())]
+                ):
                     for cls in type(spec).__mro__:
                         keys[cls] |= spec.model_fields_set | {"kind"}
     assert outcomes[True] >= 4 * outcomes[False] > 0

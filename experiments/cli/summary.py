@@ -59,7 +59,7 @@ def print_results(results: Results) -> None:
 
 
 def _print_logs(points: list[Any]) -> None:
-    if any(point.get("is_uncertain") for point in points):
+    if log_wording.has_wide_intervals(points):
         say(log_wording.INTERVALS)
     for log in log_wording.distinct(points, "log"):
         say(log_wording.holdout(log))

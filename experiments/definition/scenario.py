@@ -91,19 +91,19 @@ class Scenario:
         self.name = "scenario"
         self.source: str | None = None
         self.overrides: dict[str, Any] = {}
-        self.tables = _with_known_keys(tables)
+        self._tables = _with_known_keys(tables)
         self._path: Path | None = None
         self._expand(Inputs(as_path(folder).absolute()))
 
     def _expand(self, inputs: Inputs) -> None:
-        check_depth(self.tables)
+        check_depth(self._tables)
         self.inputs = inputs
-        self.sweep = Sweep(self.tables.get("sweep", {}))
+        self.sweep = Sweep(self._tables.get("sweep", {}))
         self.points: list[Point] = []
         self.cells: list[Cell] = []
         self._parts: dict[Any, Any] = {}
         self._memory = available_bytes()
-        for values, varied in self.sweep.points(self.tables):
+        for values, varied in self.sweep.points(self._tables):
             with errors_at(", ".join(f"at {key} = {value}" for key, value in values.items())):
                 self._add_point(values, _with_known_keys(varied))
         check_samples_are_used([point.setting.cascade for point in self.points])
@@ -112,7 +112,7 @@ class Scenario:
             raise InputError(
                 f"{first.policy.label} cannot apply: {first.objection}; add a policy that can"
             )
-        self.published = match_published(published_rows(self.tables), self.cells)
+        self.published = match_published(published_rows(self._tables), self.cells)
 
     @classmethod
     def load(cls, scenario: str | Path, /, **overrides: Any) -> Scenario:
@@ -150,7 +150,7 @@ class Scenario:
             current.name = self.name
             return current
         is_stale = bool(self.inputs.changed())
-        if not is_stale and not _holds_code(self.tables):
+        if not is_stale and not _holds_code(self._tables):
             return self
         current = copy.copy(self)
         current._expand(Inputs(self.inputs.folder) if is_stale else self.inputs)
@@ -169,7 +169,11 @@ class Scenario:
 
     @property
     def title(self) -> str:
-        return self.tables.get("title") or Path(self.name).stem
+        return self._tables.get("title") or Path(self.name).stem
+
+    def as_tables(self) -> dict[str, Any]:
+        """A copy of the keys as they were given, to edit and pass to a new scenario."""
+        return _copied(self._tables)
 
     @property
     def has_baseline(self) -> bool:
@@ -266,6 +270,13 @@ def _holds_code(value: Any) -> bool:
     if isinstance(value, Mapping | list | tuple):
         return any(map(_holds_code, value.values() if isinstance(value, Mapping) else value))
     return callable(value) or isinstance(value, Policy)
+
+
+def _copied(value: Any) -> Any:
+    """Tables and lists are copied. Graphs, arrays and code are shared."""
+    if isinstance(value, dict):
+        return {key: _copied(entry) for key, entry in value.items()}
+    return list(map(_copied, value)) if isinstance(value, list) else value
 
 
 def _hashable(value: Any) -> Any:

@@ -41,7 +41,9 @@ def heat_map(
         raise InputError(f'x and y are both {x}; make one another key, or "policy"')
     higher_is_better = bool(results.measure(measure).higher_is_better)
     columns, rows = in_order(results, x), in_order(results, y)
-    values = held(results, {"policy": values_of(results, "policy")[0], **(at or {})}, x, y)
+    values = held(results, at, x, y)
+    if "policy" not in (x, y):
+        values.setdefault("policy", values_of(results, "policy")[0])
     cells = rows_at(results.summary, values)
     means, statuses = (
         cells.pivot(index=y, columns=x, values=part).reindex(index=rows, columns=columns).to_numpy()

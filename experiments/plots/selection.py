@@ -22,6 +22,8 @@ def values_of(results: Results, key: str) -> list[Any]:
 def held(results: Results, at: At, *free: str | None) -> dict[str, Any]:
     """A value for each key that is not `free`: the one in `at`, or else the sweep's first."""
     for key, value in (at or {}).items():
+        if key in free:
+            raise InputError(f"the plot shows every value of {key}; leave it out of at")
         if value not in (known := values_of(results, key)):
             raise InputError(f"{key} is never {value!r}; {suggest(str(value), map(str, known))}")
     values = {**results.study["points"][0]["values"], **(at or {})}

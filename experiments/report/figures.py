@@ -6,6 +6,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from .. import plots
+from ..log_wording import has_wide_intervals
 from ..plots.selection import rows_at
 from ..plots.style import MARKS, inches, literal
 from ..results import OK
@@ -109,7 +110,7 @@ def network_figures(outline: Outline, paper: Paper) -> Iterator[Drawing]:
 def intervals(outline: Outline, marks: str) -> str:
     has_intervals = outline.finished["episodes"].max() > 1
     what = "intervals of the mean over episodes"
-    if outline.is_uncertain:
+    if has_wide_intervals(outline.points):
         what = "ranges of one campaign, where rates come from a log"
     return f" {marks} are 95% {what}." if has_intervals else ""
 

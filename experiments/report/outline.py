@@ -64,11 +64,6 @@ class Outline:
         return any(point.get("budget") is not None for point in self.points)
 
     @cached_property
-    def is_uncertain(self) -> bool:
-        """Whether intervals are those of one episode, as they are for a log."""
-        return any(point.get("is_uncertain") for point in self.points)
-
-    @cached_property
     def impressions_differ(self) -> bool:
         """Between points, for one policy."""
         impressions = self.finished.groupby("policy")["impressions"]

@@ -54,11 +54,15 @@ class WarmStart(WeighsFollowers):
                 self.inherit(user, self.pooled.home[user])
 
     def inherit(self, user: int, pool: int) -> None:
-        pools = self.pooled.bounds
+        """The user's own history is in the pool too, and must not count twice."""
+        pools, own = self.pooled.bounds, self.own
+        feeds = not (self.world.is_influencer[user] and self.world.follower_counts[user])
         for slot, ad in enumerate(pools.ad_in):
-            weight = min(float(pools.count(pool, slot)), self.scale.pool_weight.now)
-            if weight > 0:
-                self.own.add_weighted(user, ad, weight, weight * np.float64(pools.mean[pool, slot]))
+            count = pools.count(pool, slot) - feeds * own.count(user, slot)
+            if count > 0:
+                mean = np.float32((pools.total(pool, slot) - feeds * own.total(user, slot)) / count)
+                weight = min(count, self.scale.pool_weight.now)
+                own.add_weighted(user, ad, weight, weight * np.float64(mean))
 
     def choose(self, user: int, epoch: int) -> int:
         if not self.is_personal:

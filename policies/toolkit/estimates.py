@@ -150,6 +150,9 @@ class UpperBounds:
     def count(self, row: int, slot: int) -> int:
         return self.sums[self.start_of(row) + 2 * slot]
 
+    def total(self, row: int, slot: int) -> int:
+        return self.sums[self.start_of(row) + 2 * slot + 1]
+
     def by_ad(self) -> tuple[np.ndarray, np.ndarray]:
         """All counts and totals, rows by ads."""
         sums = self.sums.reshape(len(self.mean), -1, 2)[:, self.slot_of]

@@ -59,7 +59,7 @@ def test_the_rates_are_those_in_force():
 def meddling(state):
     policy = state.policy
     policy.rng.random(9)
-    policy.epsilon = policy.c = 0.0
+    vars(policy).update(epsilon=0.0, c=0.0)
     state.world.epochs = 1
     for array in (state.rates, state.regret, state.impressions, policy.means.mean, policy.z):
         with pytest.raises(ValueError, match="read-only"):

@@ -13,6 +13,7 @@ from adcascade.policies import (
     Random,
     Shrinkage,
     UCBUserWise,
+    WarmStart,
     compiled,
 )
 from adcascade.policies.recipe import PolicyRecipe
@@ -108,3 +109,10 @@ class Tally(Greedy):
 
 def test_a_compiled_policy_without_recall_does_too():
     assert begun(Tally(), history_of(10**6)).policy.clicks == 8_500_000
+
+
+def test_warm_start_inherits_only_the_others_history():
+    counts = Counts(*np.array([[1, 2], [0, 0], [10, 4], [10, 0]]))
+    policy = begun(WarmStart(pooled_share=0, pool_weight=100), History(counts, NOBODY)).policy
+    policy.begin_epoch(1)
+    assert policy.estimates()[:, 0] == pytest.approx([10 / 14] * 5)

@@ -39,7 +39,10 @@ def test_list_and_show(tmp_path):
     listed = printed("list")
     assert all(name in listed for name in [*POLICIES, "ads-paper", "leaderboard"])
     (tmp_path / "mine.toml").write_text(printed("show", "taste-shift"))
-    assert Scenario.load(tmp_path / "mine.toml").tables == Scenario.load("taste-shift").tables
+    assert (
+        Scenario.load(tmp_path / "mine.toml").as_tables()
+        == Scenario.load("taste-shift").as_tables()
+    )
 
 
 def test_inspect(tmp_path):

@@ -104,6 +104,16 @@ def test_bundled_scenarios_are_valid(name):
     assert Scenario.load(name).title != name
 
 
+def test_editing_a_scenarios_tables_makes_a_variant():
+    scenario = Scenario(network={"followers": 3})
+    tables = scenario.as_tables()
+    tables["network"]["followers"] = 5
+    tables["policies"].pop()
+    assert Scenario(**tables).points[0].setting.network.followers == 5
+    assert scenario.as_tables() == Scenario(network={"followers": 3}).as_tables()
+    assert len(Scenario().cells) == 4
+
+
 def test_a_key_cannot_be_assigned_afterwards():
     with pytest.raises(AttributeError, match="episodes is read-only; pass it to Scenario"):
         Scenario().episodes = 5

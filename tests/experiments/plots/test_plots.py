@@ -118,6 +118,17 @@ def test_a_mistaken_argument_names_the_fix(ax, results, arguments, message):
         plots.regret_curves(ax, results, **arguments)
 
 
+def test_a_key_on_an_axis_cannot_be_held(ax, results):
+    at = {"ads": results.summary["ads"][0]}
+    for plot in (
+        lambda: plots.regret_against(ax, results, "ads", at=at),
+        lambda: plots.trade_off(ax, results, at, along="ads"),
+        lambda: plots.heat_map(ax, results, "ads", "policy", at=at),
+    ):
+        with pytest.raises(InputError, match="every value of ads"):
+            plot()
+
+
 def test_labels_and_ids_are_drawn_as_they_are():
     labels = ["$x^$", "_hidden", r"\$5 or $6"]
     policies = [{"name": "random", "label": label} for label in labels]
