@@ -6,7 +6,6 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from .. import plots
-from ..log_wording import has_wide_intervals
 from ..plots.selection import rows_at
 from ..plots.style import MARKS, inches, literal
 from ..results import OK
@@ -110,7 +109,7 @@ def network_figures(outline: Outline, paper: Paper) -> Iterator[Drawing]:
 def intervals(outline: Outline, marks: str) -> str:
     has_intervals = outline.finished["episodes"].max() > 1
     what = "intervals of the mean over episodes"
-    if has_wide_intervals(outline.points):
+    if outline.is_uncertain:
         what = "ranges of one campaign, where rates come from a log"
     return f" {marks} are 95% {what}." if has_intervals else ""
 

@@ -10,6 +10,7 @@ from ...environments.engine.measures import (
     INFLUENCER_REGRET,
     Measure,
 )
+from ..log_wording import has_wide_intervals
 from ..plots.selection import values_of
 from ..results import OK, Results
 
@@ -62,6 +63,10 @@ class Outline:
     @cached_property
     def has_budget(self) -> bool:
         return any(point.get("budget") is not None for point in self.points)
+
+    @cached_property
+    def is_uncertain(self) -> bool:
+        return has_wide_intervals(self.points)
 
     @cached_property
     def impressions_differ(self) -> bool:
