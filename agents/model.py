@@ -22,6 +22,7 @@ from ..environments.support.copies import with_files_copied
 from ..environments.support.garbage import making_lasting_objects
 from ..environments.support.inputs import Inputs
 from ..environments.support.memory import agent_bytes
+from ..environments.support.origins import is_ours
 from ..policies import Policy
 from ..policies.recipe import PolicyRecipe
 from .arguments import setting_of
@@ -279,9 +280,10 @@ class AdNetworkModel(SteppedModel, Visible):
     def measure(self) -> dict[str, float]:
         """The numbers that `measures` give now."""
         numbers: dict[str, float] = {}
+        taken = {*MEASURES, *self.datacollector.model_reporters}
         for probe in self._probes:
             for name, value in probe.read(self.simulation).items():
-                numbers[free_name(probe.label, name, {*MEASURES, *numbers})] = value
+                numbers[free_name(probe.label, name, {*taken, *numbers})] = value
         return numbers
 
     def log_dataframe(self) -> pd.DataFrame:
@@ -300,7 +302,7 @@ class AdNetworkModel(SteppedModel, Visible):
         setting.check_memory(needed)
         setting.check_names()
         self._episode = setting.episode(number)
-        world = self._episode.world
+        world = self._episode.world if is_ours(recipe.kind) else self._episode.world.private()
         objection = world.history and recipe.objection_to(world.history)
         if objection := objection or self.policy.objection(world):
             raise InputError(f"{recipe.label} cannot apply: {objection}")

@@ -5,6 +5,7 @@ from typing import Any, NoReturn, TypeVar, cast
 
 import numpy as np
 
+from ..environments.native import is_compiled
 from ..environments.support import readonly
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -45,7 +46,7 @@ def fixed(way: str) -> Any:
 
 
 class Guarded:
-    """Shows an object's attributes, with its arrays read-only."""
+    """Shows an object's attributes, with its arrays and its parts read-only."""
 
     __slots__ = ("_target", "_way")
 
@@ -55,6 +56,8 @@ class Guarded:
 
     def __getattr__(self, name: str) -> Any:
         value = getattr(self._target, name)
+        if is_compiled(type(value)):
+            return Guarded(value, self._way)
         return readonly.read_only(value) if isinstance(value, np.ndarray) else value
 
     def __setattr__(self, name: str, value: Any) -> NoReturn:

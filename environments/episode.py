@@ -9,6 +9,7 @@ import numpy as np
 from .feedback import AdGraph
 from .kinds.clicks import Drawn
 from .randomness import Keys
+from .support.copies import fresh
 from .world import World
 
 
@@ -67,6 +68,10 @@ class Episode:
                 heapq.heappush(self._due, (epoch + epochs.step, index))
             touched.append(self.events[index].apply(self, index, epoch))
         return touched
+
+    def __getstate__(self) -> dict[str, Any]:
+        # `deepcopy` would share the functions, and so what they remember in their globals.
+        return vars(self) | {"functions": fresh(self.functions, None)}
 
     @property
     def next_event(self) -> int:

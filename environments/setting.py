@@ -1,5 +1,6 @@
 """A world's full description, from which any of its episodes can be drawn."""
 
+import warnings
 from functools import cached_property
 from typing import Any, Self
 
@@ -34,6 +35,7 @@ from .world import NO_HORIZON, World
 
 DEFAULT_ADS = 100
 MOST_ADS_IN_KNOWN_FEEDBACK = 10_000
+Common = tuple[World, AdGraph]
 
 
 class Setting(Spec):
@@ -79,34 +81,30 @@ class Setting(Spec):
             isinstance(part, UserFunction) for part in (self.network, self.clicks, *self.events)
         )
 
-    def episode(self, number: int = 0) -> Episode:
+    def episode(self, number: int = 0, common: Common | None = None) -> Episode:
+        """With `common` parts, it spares building them. Nobody may change those."""
         keys = Keys.of(self.seed, number)
-        return self._episode_on(self.network.for_episode(keys.network), keys)
+        return self._episode_on(self.network.for_episode(keys.network), keys, common)
 
-    def _sample_episode(self) -> Episode:
-        return self._episode_on(self.network.sample, Keys.of(self.seed, 0))
-
-    def _episode_on(self, network: Network, keys: Keys) -> Episode:
-        drawn = self._draw(network, keys)
-        world, ad_graph = self._shared or self._build(network, keys.feedback, drawn.features)
-        return Episode(keys, world, ad_graph, self.ad_names, drawn, self.events)
-
-    def _build(self, network: Network, key: int, features: Features) -> tuple[World, AdGraph]:
-        ad_graph = self.feedback.build(self.ad_names, key)
-        return self.world(network, ad_graph.known, features), ad_graph
-
-    @cached_property
-    def _shared(self) -> tuple[World, AdGraph] | None:
-        """The world of every episode, unless it is drawn or has large tables."""
+    def common(self) -> Common | None:
+        """What every episode has alike. None if some of it is drawn, or is a large table."""
         has_tables = self.history or any(self.features.widths) or self.clicks.adds_features
         if has_tables or self.network.is_redrawn or not isinstance(self.feedback, NoFeedback):
             return None
         network = self.network.sample
         return self._build(network, 0, self.features.on(network, self.ad_names))
 
-    def __getstate__(self) -> dict[Any, Any]:
-        state = super().__getstate__()  # The world's arrays would be sent beside the network's.
-        return state | {"__dict__": {k: v for k, v in state["__dict__"].items() if k != "_shared"}}
+    def _sample_episode(self) -> Episode:
+        return self._episode_on(self.network.sample, Keys.of(self.seed, 0))
+
+    def _episode_on(self, network: Network, keys: Keys, common: Common | None = None) -> Episode:
+        drawn = self._draw(network, keys)
+        world, ad_graph = common or self._build(network, keys.feedback, drawn.features)
+        return Episode(keys, world, ad_graph, self.ad_names, drawn, self.events)
+
+    def _build(self, network: Network, key: int, features: Features) -> Common:
+        ad_graph = self.feedback.build(self.ad_names, key)
+        return self.world(network, ad_graph.known, features), ad_graph
 
     def _draw(self, network: Network, keys: Keys) -> Drawn:
         given = self.features.on(network, self.ad_names)
@@ -204,7 +202,9 @@ class Setting(Spec):
             self.schedule.check_buys_somebody(network, self.epochs)
         for index, event in enumerate(self.events):
             with errors_at(f"events.{index}"):
-                event.targets(network, self.ad_names, 0, 1)
+                users = event.targets(network, self.ad_names, 0, 1).users
+            if not (users.any() or event.may_concern_nobody):
+                warnings.warn(f"events.{index} concerns nobody; check its users", stacklevel=1)
 
     def check_valuation(self, episodes: int, agents_set_rates: bool) -> None:
         if self.cascade.most_hops > 1:
@@ -233,3 +233,16 @@ class Setting(Spec):
             *filter(None, [self.history]),
         ]
         return self.seed, self.epochs, self.ads, [part.identity() for part in parts]
+
+
+def check_ads_are_comparable(settings: list[Setting]) -> None:
+    """Refuse a sweep in which a history would seem to help because it also brings fewer ads."""
+    unset = [setting for setting in settings if "ads" not in setting.model_fields_set]
+    if any(setting.tabled_ads is None for setting in unset):
+        for setting in unset:
+            has_others = setting.clicks.ad_names or setting.features.ad_names
+            if setting.history and not has_others and setting.ads != DEFAULT_ADS:
+                raise InputError(
+                    f"the history has {setting.ads} ads, and the points without one {DEFAULT_ADS}; "
+                    "set ads, so that they can be compared"
+                )

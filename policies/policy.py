@@ -1,20 +1,12 @@
 """The interface that every policy implements."""
 
-from typing import Annotated, Any, ClassVar, TypeVar, dataclass_transform
+from typing import Any, ClassVar
 
 import numpy as np
-import pydantic
 
 from ..environments import History, World
-from ..environments.native import compiled
 from ..environments.support.origins import is_ours
-from ..environments.support.spec import plain_errors
 from .toolkit.replay import replay
-
-C = TypeVar("C", bound=type)
-
-Positive = Annotated[float, pydantic.Field(gt=0, le=1e12)]
-NonNegative = Annotated[float, pydantic.Field(ge=0, le=1e12)]
 
 
 class Policy:
@@ -38,6 +30,12 @@ class Policy:
 
     pools_users: ClassVar[bool] = False
     """Whether `recall` learns from `history.strangers`, and so from a log that names nobody."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # A built-in `recall` stands for the built-in `observe`, and would bypass another.
+        if cls.recall is not Policy.recall and is_ours(cls.recall) and not is_ours(cls.observe):
+            cls.recall, cls.pools_users = Policy.recall, False  # type: ignore[method-assign]
 
     def objection(self, world: World) -> str | None:
         """Why the policy cannot apply to this world, or None. Asked before a study starts."""
@@ -96,21 +94,3 @@ class Policy:
 def needs_horizon(world: World) -> str | None:
     """The objection of a policy that plans by the number of epochs."""
     return None if world.has_horizon else "it plans by the horizon, so give it epochs"
-
-
-@dataclass_transform(kw_only_default=True)
-def built_in(cls: C) -> C:
-    """Make the annotated attributes of a policy its validated parameters, and compile it."""
-    config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False)
-    made: Any = pydantic.dataclasses.dataclass(cls, config=config, kw_only=True, eq=False)
-    made.__init__, made.__setattr__ = plain_errors()(made.__init__), _set_unless_parameter
-    return compiled(made)
-
-
-def _set_unless_parameter(policy: Any, name: str, value: Any) -> None:
-    """A new value would go unchecked, and unused if only `start` reads it."""
-    if name in policy.__dataclass_fields__ and is_ours(kind := type(policy)):
-        raise AttributeError(
-            f"{name} is read-only; pass it to a new {kind.__name__}, or vary it in a subclass"
-        )
-    object.__setattr__(policy, name, value)

@@ -41,7 +41,10 @@ REFUSALS = re.compile(
     "|ucb-uw cannot apply: .*history names none"
 )
 
-pytestmark = pytest.mark.xdist_group("combinations")
+pytestmark = [
+    pytest.mark.xdist_group("combinations"),
+    pytest.mark.filterwarnings("ignore:events.* concerns nobody"),
+]
 
 
 def pytest_generate_tests(metafunc):

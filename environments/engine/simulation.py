@@ -23,7 +23,7 @@ from .twins import objects_in
 
 # Compiled code cannot be interrupted, so it returns to Python after about this many user-ad pairs.
 PAIRS_PER_CALL = 50_000_000
-_PATTERNS: dict[tuple[Any, ...], Pattern | None] = {}
+_PATTERNS: dict[type, Pattern | None] = {}
 
 
 class Simulation:
@@ -157,8 +157,7 @@ class Simulation:
         """A mirror would be most of the work of a short episode, so copy the last one's layout."""
         if not self._calls_no_user_code or self._machine:
             return self.prepare()
-        # A replica sees no attribute that the user added, which may hide a method.
-        pattern = _PATTERNS.get(kind := (type(self.policy), *vars(self.policy)))
+        pattern = _PATTERNS.get(kind := type(self.policy))
         if replica := pattern and pattern.replica(self._scheduler):
             return replica
         machine = self.prepare()

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from ..episode import Episode, Touched
 from ..network import Network
 from ..support.errors import InputError
-from ..support.spec import Spec, UserFunction, of_kind
+from ..support.spec import Spec, UserFunction, ad_numbers, of_kind
 from ..support.streams import global_randomness
 from .clicks import Redrawing
 from .groups import Ads, Users, chosen_ads, chosen_users
@@ -47,6 +47,12 @@ class Event(Spec):
     @property
     def name(self) -> str:
         return str(self.as_table()["kind"])
+
+    @property
+    def may_concern_nobody(self) -> bool:
+        """A share of 0 does so on purpose, and one that is drawn afresh does so at times."""
+        share = getattr(self.users, "share", 1)
+        return share == 0 or (share < 1 and self.every is not None)
 
     def epochs(self, horizon: int) -> range:
         last = min(self.until or horizon, horizon) if self.every else self.epoch
@@ -125,12 +131,22 @@ class EventFunction(Event, UserFunction):
         # Its repeats share one copy, so that it can remember within an episode.
         if occasion.event not in episode.functions:
             episode.functions[occasion.event] = self.fresh_copy(key)
-        scene = Scene(episode, occasion.epoch, users.nonzero()[0], ads)
+        scene = Scene(episode, occasion.epoch, *self._as_listed(episode, users.nonzero()[0], ads))
         with global_randomness(key):
             returned = episode.functions[occasion.event](scene, rng)
         if returned is not None:
             raise InputError(f"the event {self.name} returned a value; assign it to scene.rates")
         return scene.commit(self.name)
+
+    def _as_listed(
+        self, episode: Episode, users: np.ndarray, ads: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Rows and columns in the order of the event's own lists, as its function will assume."""
+        if isinstance(self.users, list):
+            users = episode.network.numbers(list(dict.fromkeys(self.users)))
+        if isinstance(self.ads, list):
+            ads = ad_numbers(dict.fromkeys(self.ads), episode.ad_names)
+        return users, ads
 
 
 AnyEvent = Annotated[Event, of_kind((Scale, Redraw, Pause, Resume), {}, custom=EventFunction)]

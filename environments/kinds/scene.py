@@ -19,7 +19,7 @@ class Scene:
     epoch : int
         The one about to run.
     users, ads : array of int
-        Their numbers.
+        Their numbers, in the order of any list that the event gives.
     rates, active : array
         Those users' rates for those ads, and which of the users are not paused. Both can be
         changed in place or assigned to.

@@ -24,11 +24,13 @@ _MOST_JITTED_KEPT = 256
 _jitted: OrderedDict[str, Any] = OrderedDict()
 
 
-def fresh(thing: T, key: int, with_code: bool = True, generators: list[Any] | None = None) -> T:
+def fresh(
+    thing: T, key: int | None, with_code: bool = True, generators: list[Any] | None = None
+) -> T:
     """A deep copy that includes classes, functions and their globals.
 
-    Each generator in it gets a stream that depends on `key`, or every episode would draw the same
-    numbers. They are added to `generators`.
+    Each generator in it gets a stream that depends on any `key`, or every episode would draw the
+    same numbers. They are added to `generators`.
     """
     copier = _Copier(() if with_code else _CODE, key)
     return copier.copy(thing, bytearray, [] if generators is None else generators)

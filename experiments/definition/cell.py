@@ -10,6 +10,7 @@ from ...environments import Setting, World
 from ...environments.engine.probes import Probe
 from ...environments.features import Features
 from ...environments.randomness import Keys
+from ...environments.setting import Common
 from ...environments.support.copies import fresh, with_files_copied
 from ...environments.support.memory import agent_bytes
 from ...environments.support.origins import is_ours
@@ -34,6 +35,11 @@ class Point:
     @cached_property
     def has_user_code(self) -> bool:
         return bool(self.agents or self.probes or self.setting.has_user_code)
+
+    @cached_property
+    def common(self) -> Common | None:
+        """For a study's episodes alone, where the user's code sees only copies of it."""
+        return self.setting.common()
 
     @property
     def widening(self) -> float:

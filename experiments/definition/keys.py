@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from ...environments.engine.probes import measure_label
@@ -69,6 +70,17 @@ def _position(items: Any, steps: list[str], name: str) -> tuple[int, list[str]]:
         return int(steps[0]), steps[1:]
     fix = suggest(steps[0], labels or map(str, range(len(items)))) if items else "it is empty"
     raise InputError(f"{name} has no entry {steps[0]!r}; {fix}")
+
+
+def by_position(tables: Mapping[str, Any], key: str) -> str:
+    """One spelling for a key inside a policy or a measure, which may name it by label."""
+    first, *steps = key.split(".")
+    name = as_key(first)
+    with suppress(InputError):
+        if name in _LABELS and steps:
+            index, rest = _position(tables.get(name, ()), steps, name)
+            return ".".join([name, str(index), *rest])
+    return key
 
 
 def find(table: Mapping[str, Any], key: str) -> str | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...environments.support.spec import as_key
 from ...policies.recipe import default_label
-from .keys import assign, flatten, is_within
+from .keys import assign, by_position, flatten, is_within
 from .published import published_rows
 from .sweep import CASE, Sweep, swept_values
 
@@ -15,11 +15,8 @@ _NOT_THE_WORLD = ("episodes", "seed", "title", "policies", "measures", "baseline
 
 def overridden(tables: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
     """The tables, changed so that `key` has `value` at every point of the sweep."""
-    sweep = swept_values(tables.get("sweep", {}))
-    changed = tables | {
-        "sweep": sweep if is_within(key, "sweep") else _with_key_set(sweep, key, value)
-    }
-    changed = assign(changed, key, value)
+    sweep = swept_values(tables) if is_within(key, "sweep") else _with_key_set(tables, key, value)
+    changed = assign(tables | {"sweep": sweep}, key, value)
     if not is_within(key, "published"):
         changed["published"] = _still_published(tables, changed, key, value)
     return {
@@ -35,7 +32,7 @@ def _still_published(
     """The rows whose cells the change has neither altered nor removed."""
     dropped = _labels(before) - _labels(after)
     rows = published_rows(before)
-    swept = Sweep(after["sweep"]).labels if rows and is_within(key, "sweep") else {}
+    swept = Sweep(after).labels if rows and is_within(key, "sweep") else {}
     kept = []
     for row in rows:
         at = {as_key(name): entry for name, entry in flatten(row.at).items()}
@@ -56,23 +53,25 @@ def _labels(tables: dict[str, Any]) -> set[str]:
     return {as_key(default_label(entry)) for entry in listed}
 
 
-def _with_key_set(sweep: dict[str, list[Any]], key: str, value: Any) -> dict[str, Any]:
-    changed = {}
-    for swept, values in sweep.items():
-        if is_within(swept, key):
+def _with_key_set(tables: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
+    changed, place = {}, by_position(tables, key)
+    for swept, values in swept_values(tables).items():
+        if is_within(swept_place := by_position(tables, swept), place):
             continue
         if swept == CASE:
-            values = [_case_with(case, key, value) for case in values]
-        elif is_within(key, swept):
+            values = [_case_with(tables, case, key, value) for case in values]
+        elif is_within(place, swept_place):
             name = as_key(swept).rpartition(".")[2]
-            inner = name + key[len(swept) :]
+            # In a swept list of policies, only a label names the same one at each point.
+            inner = name + (place[len(swept_place) :] if "." in swept else key[len(swept) :])
             values = [assign({name: entry}, inner, value)[name] for entry in values]
         changed[swept] = values
     return changed
 
 
-def _case_with(case: Mapping[str, Any], key: str, value: Any) -> Mapping[str, Any]:
-    if not any(is_within(inner, key) or is_within(key, inner) for inner in case):
+def _case_with(tables: dict[str, Any], case: Mapping[str, Any], key: str, value: Any) -> Any:
+    place, places = by_position(tables, key), {inner: by_position(tables, inner) for inner in case}
+    if not any(is_within(inner, place) or is_within(place, inner) for inner in places.values()):
         return case
-    kept = {inner: entry for inner, entry in case.items() if not is_within(inner, key)}
+    kept = {inner: entry for inner, entry in case.items() if not is_within(places[inner], place)}
     return kept | {key: value}

@@ -15,6 +15,7 @@ from ...environments import InputError, Setting
 from ...environments.engine.probes import probes_of
 from ...environments.kinds.cascade import Cascade, check_samples_are_used
 from ...environments.kinds.schedule import Schedule
+from ...environments.setting import check_ads_are_comparable
 from ...environments.support.errors import repeated, suggest
 from ...environments.support.inputs import Inputs
 from ...environments.support.memory import available_bytes
@@ -28,7 +29,7 @@ from .cell import Cell, Point
 from .keys import check_depth
 from .overrides import overridden
 from .published import match_published, published_rows
-from .sweep import Sweep, check_size
+from .sweep import Sweep, check_size, label_for
 
 T = TypeVar("T")
 
@@ -84,6 +85,8 @@ class Scenario:
     """
 
     def __init__(self, folder: str | Path = ".", /, **tables: Any) -> None:
+        if isinstance(folder, Mapping):
+            raise InputError("give the keys as keywords, as in Scenario(**tables)")
         if not as_path(folder).is_dir():
             raise InputError(
                 f"{str(folder)!r} is no folder; to read a scenario, call Scenario.load with it"
@@ -91,14 +94,14 @@ class Scenario:
         self.name = "scenario"
         self.source: str | None = None
         self.overrides: dict[str, Any] = {}
-        self._tables = _with_known_keys(tables)
+        check_depth(tables)
+        self._tables = _copied(_with_known_keys(tables))
         self._path: Path | None = None
         self._expand(Inputs(as_path(folder).absolute()))
 
     def _expand(self, inputs: Inputs) -> None:
-        check_depth(self._tables)
         self.inputs = inputs
-        self.sweep = Sweep(self._tables.get("sweep", {}))
+        self._sweep = Sweep(self._tables)
         self.points: list[Point] = []
         self.cells: list[Cell] = []
         self._parts: dict[Any, Any] = {}
@@ -107,6 +110,7 @@ class Scenario:
             with errors_at(", ".join(f"at {key} = {value}" for key, value in values.items())):
                 self._add_point(values, _with_known_keys(varied))
         check_samples_are_used([point.setting.cascade for point in self.points])
+        check_ads_are_comparable([point.setting for point in self.points])
         if all(cell.objection for cell in self.cells):
             first = self.cells[0]
             raise InputError(
@@ -139,7 +143,7 @@ class Scenario:
         for key, value in overrides.items():
             tables = _with_known_keys(overridden(tables, key, value))
         loaded = cls(path.parent, **tables)
-        loaded.name, loaded.source, loaded.overrides = str(scenario), text, overrides
+        loaded.name, loaded.source, loaded.overrides = str(scenario), text, _copied(overrides)
         loaded._path = path
         return loaded
 
@@ -168,6 +172,10 @@ class Scenario:
             return True
 
     @property
+    def sweep(self) -> Sweep:
+        return self._sweep
+
+    @property
     def title(self) -> str:
         return self._tables.get("title") or Path(self.name).stem
 
@@ -185,9 +193,8 @@ class Scenario:
         for key, value in (at or {}).items():
             if key not in self.sweep.labels:
                 raise InputError(f"{key} is not swept; {suggest(key, self.sweep.labels)}")
-            if value not in self.sweep.labels[key]:
-                raise InputError(f"{key} is never {value!r}; choose from {self.sweep.labels[key]}")
-            cells = [cell for cell in cells if cell.point.values[key] == value]
+            label = label_for(value, key, self.sweep.labels[key])
+            cells = [cell for cell in cells if cell.point.values[key] == label]
         for cell in cells:
             if policy in (None, cell.policy.label):
                 return cell
@@ -234,7 +241,7 @@ class Scenario:
             return PolicyRecipe.of(entry, self.inputs)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in Setting.model_fields or name in _Study.model_fields:
+        if name in KEYS and name != "published":
             raise AttributeError(f"{name} is read-only; pass it to Scenario or Scenario.load")
         super().__setattr__(name, value)
 
@@ -274,9 +281,9 @@ def _holds_code(value: Any) -> bool:
 
 def _copied(value: Any) -> Any:
     """Tables and lists are copied. Graphs, arrays and code are shared."""
-    if isinstance(value, dict):
+    if type(value) is dict:
         return {key: _copied(entry) for key, entry in value.items()}
-    return list(map(_copied, value)) if isinstance(value, list) else value
+    return type(value)(map(_copied, value)) if type(value) in (list, tuple) else value
 
 
 def _hashable(value: Any) -> Any:

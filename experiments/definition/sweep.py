@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ...environments.support.errors import InputError, repeated
+from ...environments.support.errors import InputError, repeated, suggest
 from ...environments.support.spec import as_key
-from .keys import assign, find, flatten, is_within
+from .keys import assign, by_position, find, flatten, is_within
 
 MOST_CELLS = 100_000
 CASE = "case"
@@ -21,9 +21,9 @@ _OF_THE_STUDY = ("title", "sweep", "published")
 class Sweep:
     """Each key takes each of its values. The values of `case` are tables of several keys."""
 
-    def __init__(self, table: Any) -> None:
-        self.values = swept_values(table)
-        _check_clashes(self.values)
+    def __init__(self, tables: Mapping[str, Any]) -> None:
+        self.values = swept_values(tables)
+        _check_clashes(self.values, tables)
         self.size = math.prod(map(len, self.values.values()))
         check_size(self.size)
         self.labels = {key: _labels(key, values) for key, values in self.values.items()}
@@ -42,16 +42,31 @@ class Sweep:
                     is_within(key, "policies") or is_within(key, "measures")
                 ):
                     value = {name: entry for name, entry in value.items() if name != "label"}
-                for inner, entry in value.items() if key == CASE else [(key, value)]:
-                    varied = assign(varied, inner, entry)
+                changes = value if key == CASE else {key: value}
+                for inner in sorted(changes, key=lambda inner: inner.count(".")):
+                    varied = assign(varied, inner, changes[inner])
             yield {key: self.labels[key][index[key]] for key in keys}, varied
 
 
-def swept_values(table: Any) -> dict[str, list[Any]]:
-    """The values of each dotted key, however the table was typed."""
-    if not isinstance(table, Mapping):
+def swept_values(tables: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """The values of each dotted key of a scenario's sweep, however that was typed."""
+    if not isinstance(table := tables.get("sweep", {}), Mapping):
         raise InputError('sweep must be a table, as in [sweep] "network.followers" = [10, 20]')
-    return {key: _listed(key, values) for key, values in flatten(table).items()}
+    swept = {key: _listed(key, values) for key, values in flatten(table).items()}
+    if (typed := find(swept, CASE)) is not None:
+        swept[typed] = [_dotted(case, tables) for case in swept[typed]]
+    # Given in two spellings, it is left for `_check_clashes` to refuse.
+    return swept if CASE in swept else {CASE if k == typed else k: v for k, v in swept.items()}
+
+
+def label_for(value: Any, key: str, labels: list[Any]) -> Any:
+    """The label of a swept key that `value` names. 0.1 finds the 0.0999… of a `linspace`."""
+    if value in labels:
+        return value
+    for label in labels:
+        if isinstance(value, Real) and isinstance(label, Real) and math.isclose(value, label):
+            return label
+    raise InputError(f"{key} is never {value!r}; {suggest(str(value), map(str, labels))}")
 
 
 def check_size(cells: int) -> None:
@@ -68,31 +83,44 @@ def _listed(key: str, values: Any) -> list[Any]:
         raise InputError(f"sweep.{key} needs a list of values, as in [10, 20]")
     if len(values[: MOST_CELLS + 1]) > MOST_CELLS:
         raise InputError(f"sweep.{key} has over {MOST_CELLS:,} values; drop some")
-    if key == CASE and not all(isinstance(value, Mapping) for value in values):
+    if as_key(key) == CASE and not all(isinstance(value, Mapping) for value in values):
         raise InputError('sweep.case needs tables, as in { label = "few ads", ads = 5 }')
-    listed: list[Any] = list(values)
-    return [_dotted(case) for case in listed] if key == CASE else listed
+    return list(values)
 
 
-def _dotted(case: Mapping[str, Any]) -> dict[str, Any]:
+def _dotted(case: Mapping[str, Any], tables: Mapping[str, Any]) -> dict[str, Any]:
     """TOML reads an unquoted `a.b = 1` as a table. Only one with a kind replaces the scenario's."""
     keys: dict[str, Any] = {}
     for key, value in case.items():
-        if isinstance(value, Mapping) and value and find(value, "kind") is None:
+        is_partial = isinstance(value, Mapping) and value and find(value, "kind") is None
+        if is_partial and ("." not in key or _goes_into(tables, key, value, case)):
             keys |= {f"{key}.{inner}": entry for inner, entry in value.items()}
         else:
             keys[key] = value
-    return keys
+    return keys if keys.keys() == case.keys() else _dotted(keys, tables)
 
 
-def _check_clashes(sweep: dict[str, list[Any]]) -> None:
+def _goes_into(tables: Mapping[str, Any], key: str, table: Any, case: Mapping[str, Any]) -> bool:
+    """Whether an inner table changes one of the scenario's, rather than taking a value's place."""
+    if as_key(key) == "network.args" and find(case, "network.generator"):
+        return False
+    try:
+        assign(tables, f"{key}.{next(iter(table))}", None)
+    except InputError:
+        return False
+    return True
+
+
+def _check_clashes(sweep: dict[str, list[Any]], tables: Mapping[str, Any]) -> None:
     """Refuse a key that would be overwritten or unread, since its column would then be a lie."""
-    in_cases = {key for case in sweep.get(CASE, []) for key in case}
+    in_cases = {by_position(tables, key) for case in sweep.get(CASE, []) for key in case}
     for key, whole in itertools.product([*sweep, *in_cases], _OF_THE_STUDY):
         if is_within(key, whole):
             raise InputError(f"{whole} belongs to the whole study; move it out of the sweep")
-    for key, count in Counter(map(as_key, sweep)).items():
-        if count > 1 or any(is_within(inner, key) for inner in in_cases):
+    places = {key: as_key(by_position(tables, key)) for key in sweep}
+    counts = Counter(places.values())
+    for key, place in places.items():
+        if counts[place] > 1 or any(is_within(inner, place) for inner in in_cases):
             raise InputError(f"the sweep sets {key} twice; keep one")
 
 
@@ -118,7 +146,7 @@ def _text(value: Any, index: int) -> str:
         return str(value.get("label", ", ".join(entries) or "default"))
     if isinstance(value, list | tuple):
         return f"[{', '.join(_text(entry, index) for entry in value)}]"
-    if isinstance(value, bool):
+    if value is None or isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str | Real) or hasattr(value, "__fspath__"):
         return str(value)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...environments.support.errors import InputError, suggest
+from ..definition.sweep import label_for
 from ..results import Results
 
 At = Mapping[str, Any] | None
@@ -21,12 +22,11 @@ def values_of(results: Results, key: str) -> list[Any]:
 
 def held(results: Results, at: At, *free: str | None) -> dict[str, Any]:
     """A value for each key that is not `free`: the one in `at`, or else the sweep's first."""
+    values = dict(results.study["points"][0]["values"])
     for key, value in (at or {}).items():
         if key in free:
             raise InputError(f"the plot shows every value of {key}; leave it out of at")
-        if value not in (known := values_of(results, key)):
-            raise InputError(f"{key} is never {value!r}; {suggest(str(value), map(str, known))}")
-    values = {**results.study["points"][0]["values"], **(at or {})}
+        values[key] = label_for(value, key, values_of(results, key))
     return {key: value for key, value in values.items() if key not in free}
 
 

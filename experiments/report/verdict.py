@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from ...environments.engine.measures import Measure
@@ -12,9 +13,10 @@ class Verdict(NamedTuple):
     """`contests` has a row for each point where two or more policies finished.
 
     A row has the best policy with its `mean` and `ci95`; the runner-up as `other`; the `lead` over
-    it, also as a `share`; their row of the comparisons; as `field`, all the others; and as
-    `rivals`, those not significantly behind. `beaten` are the policies that are significantly
-    behind the best wherever they were compared, each with the number of such points.
+    it, also as a `share`; their row of the comparisons; as `field`, all the others; as
+    `rivals`, those not significantly behind; and as `tied`, those level with it. `beaten` are the
+    policies that are significantly behind the best wherever they were compared, each with the
+    number of such points.
     """
 
     measure: Measure
@@ -40,10 +42,13 @@ def judge(outline: Outline, measure: Measure) -> Verdict:
         .merge(others.set_axis(["point", "other", "other_mean"], axis=1), on="point")
         .merge(_both_ways(outline.results.comparisons, measure), "left", [*keys, "policy", "other"])
     )
+    duels = _without_contrary_tests(duels)
     rivals = duels[~duels["significant"].astype(bool)].groupby("point")["other"].agg(list)
+    tied = duels[duels["difference"] == 0].groupby("point")["other"].agg(list)
     contests = duels.drop_duplicates("point").assign(lead=lambda rows: rows["difference"].abs())
     contests["share"] = contests["lead"] / contests["other_mean"].abs().replace(0, float("nan"))
     contests["field"] = contests["point"].map(duels.groupby("point")["other"].agg(set))
+    contests["tied"] = [tied.get(point, []) for point in contests["point"]]
     contests["rivals"] = [rivals.get(point, []) for point in contests["point"]]
     wins = (
         contests[contests["lead"] > 0]
@@ -59,6 +64,19 @@ def judge(outline: Outline, measure: Measure) -> Verdict:
 
 def records(table: pd.DataFrame) -> list[Any]:
     return table.to_dict("records")
+
+
+def _without_contrary_tests(duels: pd.DataFrame) -> pd.DataFrame:
+    """Where a measure lacks some episodes, those that a pair shares may favour the other policy."""
+    gap = duels["mean"] - duels["other_mean"]
+    is_whole = np.isclose(duels["difference"], gap, atol=1e-9 * duels["mean"].abs())
+    is_contrary = ~(is_whole | (gap * duels["difference"] > 0))
+    return duels.assign(
+        difference=duels["difference"].mask(is_contrary, gap),
+        difference_ci95=duels["difference_ci95"].mask(is_contrary),
+        p_holm=duels["p_holm"].mask(is_contrary),
+        significant=duels["significant"] & ~is_contrary,
+    )
 
 
 def _both_ways(comparisons: pd.DataFrame, measure: Measure) -> pd.DataFrame:

@@ -67,7 +67,7 @@ def _start(cell: Cell, episode: int) -> tuple[Simulation, Policy, Callable[[int 
     """Also gives the function that runs up to an epoch or, with None, to the end."""
     if cell.point.agents is None:
         policy = cell.policy.make()
-        simulation = Simulation(cell.point.setting.episode(episode), policy)
+        simulation = Simulation(cell.point.setting.episode(episode, cell.point.common), policy)
         return (
             simulation,
             policy,

@@ -9,7 +9,8 @@ from scipy import sparse
 
 from ...environments import History, Network, World
 from ...environments.native import prefetch
-from ..policy import Policy, Positive, built_in
+from ..parameters import Positive, built_in
+from ..policy import Policy
 from ..toolkit.covering import Cover, solve_cover
 from ..toolkit.estimates import RankedMeans
 from ..toolkit.selection import random_below

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from ...environments import History, World
-from ..policy import NonNegative, Policy, built_in
+from ..parameters import NonNegative, built_in
+from ..policy import Policy
 from ..toolkit.estimates import UpperBounds
 from .credit import Credit, Reward
 

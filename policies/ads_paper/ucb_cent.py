@@ -7,7 +7,8 @@ import numpy as np
 
 from ...environments import DIRECT, History, World
 from ...environments.native import apart, compiled, kernel, prefetch
-from ..policy import Policy, built_in
+from ..parameters import built_in
+from ..policy import Policy
 from ..toolkit.estimates import Leaders, UpperBounds, mean_of
 from ..toolkit.selection import best_ad
 from .pools import influencer_pools, pooled_counts

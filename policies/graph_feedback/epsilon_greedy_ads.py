@@ -5,7 +5,8 @@ from scipy import sparse
 
 from ...environments import History, World
 from ..ads_paper.epsilon_greedy import Gap
-from ..policy import Policy, Positive, built_in
+from ..parameters import Positive, built_in
+from ..policy import Policy
 from ..toolkit.covering import Cover, solve_cover
 from ..toolkit.estimates import Means, mean_of
 from ..toolkit.lottery import draw_by_chance

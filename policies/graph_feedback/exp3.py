@@ -6,7 +6,8 @@ import numpy as np
 
 from ...environments import CASCADE, History, World
 from ...environments.native import kernel
-from ..policy import NonNegative, Policy, built_in, needs_horizon
+from ..parameters import NonNegative, built_in
+from ..policy import Policy, needs_horizon
 from ..toolkit.lottery import draw_by_chance
 
 

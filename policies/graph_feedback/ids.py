@@ -4,7 +4,8 @@ import numpy as np
 
 from ...environments import History, World
 from ...environments.native import kernel
-from ..policy import Policy, built_in
+from ..parameters import built_in
+from ..policy import Policy
 from ..toolkit.beta import UNIFORM_PRIOR, Prior, add_counts, posterior_means, prior_table
 from ..toolkit.selection import any_equal
 from .frontier import Mixture, least_ratio, least_regret_with, mark_equals

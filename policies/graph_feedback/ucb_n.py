@@ -6,7 +6,8 @@ from ...environments import History, World
 from ...environments.native import kernel
 from ..ads_paper.credit import Reward
 from ..ads_paper.ucb import UCBUserWise
-from ..policy import NonNegative, Policy, built_in
+from ..parameters import NonNegative, built_in
+from ..policy import Policy
 from ..toolkit.estimates import Means, mean_of
 from ..toolkit.selection import best_ad
 

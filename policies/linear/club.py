@@ -7,7 +7,7 @@ from scipy import sparse
 
 from ...environments import History, World
 from ...environments.native import compiled, is_compiled, kernel
-from ..policy import NonNegative, Positive, built_in
+from ..parameters import NonNegative, Positive, built_in
 from ..toolkit.estimates import Means
 from ..toolkit.replay import run_method
 from .base import LinearPolicy

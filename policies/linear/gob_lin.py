@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...environments import Network, World
-from ..policy import NonNegative, Positive, built_in
+from ..parameters import NonNegative, Positive, built_in
 from .base import LinearPolicy
 from .ridge import Ridge
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...environments import History, World
 from ...environments.native import is_compiled, kernel
-from ..policy import NonNegative, Positive, built_in
+from ..parameters import NonNegative, Positive, built_in
 from ..toolkit.rate_scale import Usual
 from ..toolkit.replay import run_method
 from .base import LinearPolicy, upper_bounds

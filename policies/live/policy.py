@@ -230,7 +230,9 @@ class LivePolicy:
             with self._lock:
                 recipe, snapshot = self._session.recipe, self._session.snapshot()
             parameters = recipe.parameters if is_ours(recipe.kind) else None
-            policy = {"name": recipe.name, "parameters": parameters}
+            policy: dict[str, Any] = {"name": recipe.name, "parameters": parameters}
+            if parameters is None:
+                policy["given"] = list(recipe.parameters)
             saving.save(as_path(path), policy, snapshot)
 
     @classmethod
@@ -245,7 +247,7 @@ class LivePolicy:
             A file that `save` wrote.
         policy : optional
             In place of the saved one. A file never names code to run, so a policy of your own must
-            be given again.
+            be given again, with its parameters.
         rng : int or numpy.random.Generator, optional
             In place of the saved seed.
         """
@@ -257,6 +259,10 @@ class LivePolicy:
         recipe, live = PolicyRecipe.of(policy), cls.__new__(cls)
         if recipe.name != saved["name"]:
             _check_can_recall(recipe, snapshot.log, snapshot.campaign)
+        elif recipe.source is recipe.kind:  # An object brings its own parameters.
+            for name in saved.get("given", ()):
+                if name not in recipe.parameters:
+                    raise InputError(f"{path} was saved with {name} set; give it to policy again")
         seed = snapshot.seed if rng is None else _seed_of(rng)
         live._open(Session(recipe, replace(snapshot, seed=seed)))
         return live

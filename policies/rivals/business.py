@@ -4,7 +4,8 @@ import numpy as np
 
 from ...environments import History, World
 from ...environments.support.spec import Share
-from ..policy import Policy, built_in, needs_horizon
+from ..parameters import built_in
+from ..policy import Policy, needs_horizon
 from ..toolkit.best_draw import BetaSampler
 from ..toolkit.beta import UNIFORM_PRIOR, Prior, posterior_means
 from ..toolkit.bids import Bids

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from ...environments import World
 from ...environments.native import kernel
-from ..policy import built_in
+from ..parameters import built_in
 from ..toolkit.estimates import Means
 from ..toolkit.rate_scale import Usual
 from .hierarchical import HierarchicalTS

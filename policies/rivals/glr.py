@@ -7,7 +7,8 @@ import numpy as np
 from ...environments import History, World
 from ...environments.support.spec import Share
 from ..ads_paper.pools import influencer_pools, pooled_counts
-from ..policy import NonNegative, Policy, built_in
+from ..parameters import NonNegative, built_in
+from ..policy import Policy
 from ..toolkit.bernoulli import kl_upper_bound
 from ..toolkit.change_test import ChangeTest
 from ..toolkit.estimates import Means, mean_of

@@ -8,7 +8,7 @@ import numpy as np
 from ...environments import History, World
 from ...environments.native import is_compiled
 from ...environments.support.spec import Share
-from ..policy import Positive, built_in
+from ..parameters import Positive, built_in
 from ..toolkit.bids import Bids
 from ..toolkit.estimates import Means
 from ..toolkit.followers import WeighsFollowers

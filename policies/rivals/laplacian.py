@@ -8,7 +8,7 @@ import numpy as np
 from ...environments import History, Network, World
 from ...environments.native import is_compiled, kernel
 from ...environments.support.spec import Share
-from ..policy import NonNegative, Positive, built_in
+from ..parameters import NonNegative, Positive, built_in
 from ..toolkit.followers import WeighsFollowers
 from ..toolkit.rate_scale import RateScale, Usual
 from ..toolkit.replay import run_method
@@ -91,7 +91,12 @@ class Laplacian(WeighsFollowers):
         run_method(self, "restart_means", is_compiled(type(self)))
 
     def estimates(self) -> np.ndarray:
-        return self.mean.copy()
+        """After a step for every user, as `mean` knows nothing since their last turn."""
+        weight = self.scale.smoothing.now * self.scale.noise_variance.now
+        links = self.world.network.neighbours
+        around = self.scale.prior_mean.now + links @ self.mean
+        prior = weight * (1 + np.diff(links.indptr)[:, None])
+        return (weight * around + self.clicks) / (prior + self.counts)
 
 
 def _neighbour_lists(network: Network) -> tuple[np.ndarray, np.ndarray]:

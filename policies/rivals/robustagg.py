@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ...environments import History, World
-from ..policy import Positive, built_in
+from ..parameters import Positive, built_in
 from ..toolkit.estimates import Means, mean_of
 from ..toolkit.followers import WeighsFollowers
 from ..toolkit.rate_scale import RateScale, Usual

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ...environments import History, World
-from ..policy import Policy, built_in
+from ..parameters import built_in
+from ..policy import Policy
 from ..toolkit.estimates import RankedMeans, mean_of
 from ..toolkit.selection import random_below
 

@@ -6,7 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from ...environments import History, World
-from ..policy import Policy, built_in
+from ..parameters import built_in
+from ..policy import Policy
 from ..toolkit.best_draw import BetaSampler
 from ..toolkit.beta import UNIFORM_PRIOR, Prior, posterior_means
 from ..toolkit.bids import Bids

@@ -9,7 +9,8 @@ from ...environments import History, World
 from ...environments.native import top_two
 from ...environments.support.spec import Share
 from ..ads_paper.ucb_cent import UCBCentGreedyInf
-from ..policy import NonNegative, Positive, built_in, needs_horizon
+from ..parameters import NonNegative, Positive, built_in
+from ..policy import needs_horizon
 from ..toolkit.estimates import UpperBounds, mean_of
 from ..toolkit.followers import WeighsFollowers
 from ..toolkit.rate_scale import RateScale, Usual

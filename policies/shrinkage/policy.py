@@ -9,7 +9,8 @@ import numpy as np
 from ...environments import DIRECT, History, World
 from ...environments.native import apart
 from ...environments.world import ANY_AD
-from ..policy import NonNegative, Policy, built_in
+from ..parameters import NonNegative, built_in
+from ..policy import Policy
 from .beliefs import Beliefs
 from .changes import Changes
 from .constants import Constants

@@ -39,6 +39,8 @@ SMALL = {"followers": 2, "ads": 3, "epochs": 5, "rng": 1}
         ("model.grid.G.nodes[1]['influencer'] = True", "when you build it"),
         ("model.episode.rates[0] = 1", "read-only"),
         ("model.episode.active[0] = False", "read-only"),
+        ("model.episode.world.audience_share = 0.5", "read-only"),
+        ("model.policy.reward = 'click'", "read-only"),
         ("model.episode.rates = model.episode.rates / 2", "event"),
         ("user.shares = 0.3", "subclass"),
         ("model.agents.set('click_rate', lambda ad: 0.5)", "subclass"),

@@ -1,3 +1,4 @@
+import copy
 import gc
 import runpy
 import weakref
@@ -171,3 +172,27 @@ def test_an_abandoned_model_is_freed():
     model = weakref.ref(AdNetworkModel())
     gc.collect()
     assert model() is None
+
+
+TIMES = []
+
+
+def fade(scene, rng):
+    TIMES.append(scene.epoch)
+    scene.rates = scene.rates / len(TIMES)
+
+
+def test_a_copy_has_its_own_memory_of_an_event():
+    model = AdNetworkModel(**PAIR, epochs=3, events=[{"epoch": 1, "every": 1, "kind": fade}])
+    model.step()
+    for own in (copy.deepcopy(model), model):
+        own.run_model()
+        np.testing.assert_allclose(own.episode.rates, PAIR["clicks"] / 6)
+
+
+def test_a_measure_does_not_take_a_reporters_column():
+    measure = {"name": lambda state: 1, "label": "reach"}
+    model = AdNetworkModel(**PAIR, measures=[measure], model_reporters={"reach": lambda model: 2})
+    model.step()
+    row = model.datacollector.get_model_vars_dataframe().iloc[-1]
+    assert (row["reach"], row["reach_reach"]) == (2, 1)

@@ -1,7 +1,5 @@
 """What the episodes of a setting share must not change any of them."""
 
-import pickle
-
 import numpy as np
 import pytest
 
@@ -25,12 +23,5 @@ def test_each_generator_of_a_key_starts_as_numpys_does(key):
 )
 def test_what_is_drawn_differs_between_episodes(tables, drawn):
     setting = Setting.of(ads=5, **tables)
-    assert not np.array_equal(drawn(setting.episode(0)), drawn(setting.episode(1)))
-
-
-def test_a_shared_world_is_not_sent_with_its_setting():
-    setting = Setting.of(network={"followers": 5000}, ads=2)
-    setting.check_names()
-    before = len(pickle.dumps(setting))
-    assert setting.episode(0).world is setting.episode(1).world
-    assert len(pickle.dumps(setting)) == before
+    common = setting.common()
+    assert not np.array_equal(*(drawn(setting.episode(number, common)) for number in (0, 1)))

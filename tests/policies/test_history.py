@@ -116,3 +116,15 @@ def test_warm_start_inherits_only_the_others_history():
     policy = begun(WarmStart(pooled_share=0, pool_weight=100), History(counts, NOBODY)).policy
     policy.begin_epoch(1)
     assert policy.estimates()[:, 0] == pytest.approx([10 / 14] * 5)
+
+
+@pytest.mark.parametrize("kind", LEARNERS)
+def test_a_subclasss_observe_is_not_bypassed_by_the_built_in_recall(kind):
+    class Counting(kind):
+        observed = 0
+
+        def observe(self, *outcome):
+            self.observed += 1
+            super().observe(*outcome)
+
+    assert begun(Counting(), history_of(10)).policy.observed == 10 * RATES.size

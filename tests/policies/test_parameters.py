@@ -1,12 +1,25 @@
 import pytest
 from support import simulate, totals
 
+from adcascade.environments import InputError
+from adcascade.experiments import Scenario
 from adcascade.policies import UCBUserWise
 
 
-def test_a_built_in_policys_parameter_is_read_only():
-    with pytest.raises(AttributeError, match="reward is read-only; pass it to a new UCBUserWise"):
-        UCBUserWise().reward = "click"
+def test_a_parameter_is_checked_until_the_policy_starts_and_then_read_only():
+    policy = UCBUserWise()
+    policy.reward = "CLICK"
+    with pytest.raises(InputError, match="exploration = -1 is impossible"):
+        policy.exploration = -1
+    assert vars(policy) == {"reward": "click", "exploration": 1}
+    simulate(policy, epochs=1)
+    with pytest.raises(AttributeError, match="read-only once the policy has started"):
+        policy.reward = "cascade"
+
+
+def test_a_built_in_policys_method_is_read_only():
+    with pytest.raises(AttributeError, match="choose is read-only; make a new UCBUserWise"):
+        UCBUserWise().choose = lambda user, epoch: 0
 
 
 def test_a_subclass_can_vary_a_parameter():
@@ -19,3 +32,24 @@ def test_a_subclass_can_vary_a_parameter():
     assert totals(simulate(Timid(), **world)) == totals(
         simulate(UCBUserWise(exploration=0), **world)
     )
+
+
+def test_a_subclass_can_give_another_default_which_is_checked():
+    class Bold(UCBUserWise):
+        exploration = 9
+
+    class Impossible(Bold):
+        exploration = -1
+
+    assert (Bold().exploration, Bold(exploration=2).exploration) == (9, 2)
+    with pytest.raises(InputError, match="exploration = -1 is impossible"):
+        Impossible()
+
+
+def test_a_subclasss_own_parameter_can_be_swept():
+    class Boosted(UCBUserWise):
+        def __init__(self, boost=1):
+            super().__init__(exploration=2 * boost)
+
+    scenario = Scenario(policies=[Boosted], sweep={"policies.Boosted.boost": [1, 2]})
+    assert [cell.policy.make().exploration for cell in scenario.cells] == [2, 4]

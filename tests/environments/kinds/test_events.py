@@ -122,3 +122,17 @@ def test_an_event_of_the_users_own_changes_its_scene_and_remembers_within_an_epi
 def test_a_mistake_in_an_event_is_named(function, message):
     with pytest.raises((ValueError, AttributeError), match=message):
         history(1, [{"epoch": 1, "kind": function}])
+
+
+def test_a_scene_is_in_the_order_of_the_events_lists():
+    def assign(scene, rng):
+        scene.rates = [[0.1, 0.2], [0.3, 0.4]]
+
+    _, episode = after({"kind": assign, "users": [5, 2, 5], "ads": [3, 0]})
+    assert episode.rates[np.ix_([5, 2], [3, 0])].tolist() == [[0.1, 0.2], [0.3, 0.4]]
+
+
+@pytest.mark.parametrize("users", [{"share": 0.04}, {"followers_of": 3}])
+def test_an_event_that_concerns_nobody_gets_a_warning(users):
+    with pytest.warns(UserWarning, match="events.0 concerns nobody"):
+        Setting.of(events=[{"epoch": 1, "kind": "pause", "users": users}]).check_names()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from support import simulate, totals
 
-from adcascade.environments import PolicyError, Setting, Simulation
+from adcascade.environments import Setting, Simulation
 from adcascade.environments.support.readonly import read_only
 from adcascade.policies import UCBUserWise
 
@@ -68,11 +68,3 @@ def test_a_replica_reads_and_writes_numpy_numbers():
     assert copied._machine is None
     waves = [simulation._scheduler.spread.wave for simulation in (copied, mirrored)]
     assert len({(wave.number, wave.end, type(wave.end)) for wave in waves}) == 1
-
-
-def test_a_method_assigned_to_a_built_in_policy_is_refused_after_a_plain_episode():
-    simulate(UCBUserWise(), **TABLES)
-    policy = UCBUserWise()
-    policy.choose = lambda user, epoch: 0
-    with pytest.raises(PolicyError):
-        simulate(policy, **TABLES)

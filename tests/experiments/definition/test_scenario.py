@@ -2,12 +2,15 @@ import re
 from functools import reduce
 
 import networkx as nx
+import numpy as np
+import pandas as pd
 import pytest
 
 from adcascade.environments import InputError
 from adcascade.experiments import Scenario
 from adcascade.experiments.definition.bundled import BUNDLED
 from adcascade.experiments.definition.keys import parse_assignment
+from adcascade.experiments.definition.overrides import overridden
 from adcascade.experiments.running.identity import identify
 from adcascade.policies import EpsilonGreedyLP
 
@@ -254,3 +257,58 @@ def test_an_absurd_file_is_refused(text, message, tmp_path):
     (tmp_path / "s.toml").write_text(text)
     with pytest.raises(InputError, match=message):
         Scenario.load(tmp_path / "s.toml")
+
+
+def test_a_scenario_keeps_the_values_that_it_was_given():
+    network = {"followers": 2}
+    scenario = Scenario(network=network, measures=[{"name": lambda state: 1, "label": "one"}])
+    network["followers"] = 9
+    assert scenario.up_to_date().points[0].setting.network.followers == 2
+
+
+GRID = {"kind": "networkx", "generator": "grid_2d_graph", "args": {"m": 4, "n": 4, "periodic": 1}}
+
+
+@pytest.mark.parametrize("overrides", [{}, {"episodes": 2}])
+@pytest.mark.parametrize(
+    ("case", "edges"),
+    [
+        ({"network": {"args": {"m": 5, "n": 5}}}, 100),
+        ({"network.args.m": 5, "network.args.n": 5}, 100),
+        ({"network": {"generator": "path_graph", "args": {"n": 3}}}, 4),
+        ({"network": {"args": [2, 2]}}, 8),
+        ({"network.followers": 3, "network": {"kind": "star"}}, 3),
+    ],
+)
+def test_a_case_changes_only_the_keys_that_it_has(case, edges, overrides):
+    tables = {"network": GRID, "policies": ["random"], "sweep": {"Case": [case]}}
+    for key, value in overrides.items():
+        tables = overridden(tables, key, value)
+    assert Scenario(**tables).points[0].setting.network.sample.edges == edges
+
+
+def test_a_policys_key_is_the_same_by_label_by_position_and_as_tables():
+    by_label, by_position = "policies.ucb-uw.exploration", "policies.0.exploration"
+    nested = {"policies": {"ucb-uw": {"exploration": 2}}}
+    for sweep in (
+        {by_label: [1, 2]},
+        {"case": [nested]},
+        {"policies.ucb-uw": [{"name": "ucb-uw"}]},
+    ):
+        tables = overridden({"policies": ["ucb-uw"], "sweep": sweep}, by_position, 50)
+        assert [cell.policy.parameters["exploration"] for cell in Scenario(**tables).cells] == [50]
+    with pytest.raises(InputError, match="twice"):
+        Scenario(sweep={by_label: [1, 2], by_position: [3, 4]})
+
+
+def test_a_sweep_of_history_cannot_change_the_number_of_ads_unawares():
+    log = pd.DataFrame({"user": [0, 1, 1], "ad": ["a", "b", "c"], "clicked": [0, 1, 0]})
+    tables = {"policies": ["ucb-uw"], "sweep": {"history": [log, "none"]}}
+    with pytest.raises(InputError, match="3 ads, and the points without one 100"):
+        Scenario(**tables)
+    assert [point.setting.ads for point in Scenario(ads=3, **tables).points] == [3, 3]
+
+
+def test_a_swept_number_is_found_as_it_is_printed():
+    scenario = Scenario(sweep={"clicks.noise": np.linspace(0, 0.3, 4)})
+    assert scenario.cell(at={"clicks.noise": 0.1}).point is scenario.points[1]

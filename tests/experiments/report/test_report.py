@@ -430,3 +430,24 @@ def test_long_names_leave_room_for_the_figures_on_a_phone():
         for factor in (0.25, 1)
     ]
     assert "winners" in figures(fading([], sweep={"case": cases}))
+
+
+def test_a_lead_is_not_called_significant_by_a_test_that_favours_the_other():
+    def lopsided(state):
+        """Higher for `random` in every shared episode, but `ucb-uw` alone has some huge ones."""
+        is_random, is_shared = state.policy.estimates() is None, state.rates[0, 0] < 0.5
+        if is_shared:
+            return 1 + is_random + state.clicks.sum() / 1e6
+        return float("nan") if is_random else 100
+
+    results = study(episodes=12, measures=[lopsided])
+    assert results.comparisons.query("measure == 'lopsided'")["significant"].all()
+    said = words(results, "answer").partition("random has the lowest lopsided")[2]
+    assert "do not confirm this lead" in said
+    assert "is significant" not in said
+
+
+def test_all_who_tie_are_named():
+    said = words(study(ads=1, policies=["random", "ucb-uw", "greedy"]), "answer")
+    assert "random, ucb-uw and greedy tie" in said
+    assert "Not significantly behind" not in said

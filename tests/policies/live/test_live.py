@@ -232,3 +232,11 @@ def test_threads_lose_no_outcome_while_it_grows_and_saves(tmp_path):
     assert counts(LivePolicy.load(tmp_path / "state", Spy)) == counts(live)
     assert live.log().impressions.sum() == spy_of(live).bounds.by_ad()[0].sum() == 2000
     assert len(live.ads) == 11
+
+
+def test_laplacians_estimates_know_what_came_after_a_users_turn():
+    live = LivePolicy("laplacian", ads=["a", "b"])
+    for _ in range(100):
+        live.observe("ann", "a", True)
+        live.observe("ann", "b", False)
+    assert live.estimates().loc["ann"].tolist() == pytest.approx([1, 0], abs=0.01)

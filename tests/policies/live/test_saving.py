@@ -145,3 +145,19 @@ def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
     LivePolicy(Spy, ads=["a"]).save("~/state")
     assert (tmp_path / "state").exists()
     assert LivePolicy.load("~/state", Spy).ads == ("a",)
+
+
+class Fixed(Spy):
+    def __init__(self, ad=0):
+        self.ad = ad
+
+    def choose(self, user, epoch):
+        return self.ad
+
+
+def test_the_parameters_of_a_users_policy_must_be_given_again(tmp_path):
+    policy, path = {"name": Fixed, "ad": 1}, tmp_path / "state"
+    LivePolicy(policy, ads=["a", "b"]).save(path)
+    with pytest.raises(InputError, match="saved with ad set"):
+        LivePolicy.load(path, Fixed)
+    assert [LivePolicy.load(path, given).choose("ann") for given in (policy, Fixed(1))] == ["b"] * 2

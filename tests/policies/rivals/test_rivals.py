@@ -69,6 +69,7 @@ def test_laplacian_means_converge_to_the_exact_posterior():
     prior = 5 * (np.eye(3) + np.array([[1, -1, 0], [-1, 2, -1], [0, -1, 1]]))
     exact = np.linalg.solve(prior + np.diag([8, 0, 3]) * 4, prior @ np.full(3, 0.3) + [24, 0, 0])
     np.testing.assert_allclose(policy.mean[:, 0], exact)
+    np.testing.assert_allclose(policy.estimates()[:, 0], exact)
 
 
 def test_warm_start_inherits_the_pool_and_then_outgrows_it():
