@@ -21,10 +21,16 @@ def built_in(cls: C) -> C:
     config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False)
     made: Any = pydantic.dataclasses.dataclass(cls, config=config, kw_only=True, eq=False)
     validate, signature = made.__init__, inspect.signature(made)
+    guarded = {*made.__dataclass_fields__, *dict(inspect.getmembers(made, inspect.isfunction))}
 
     def __init__(self: Any, *args: Any, **parameters: Any) -> None:
         with plain_errors():
             validate(self, *args, **_defaults_of_subclass(type(self)) | parameters)
+
+    def __setattr__(self: Any, name: str, value: Any) -> None:
+        if name in guarded and type(self) is made:
+            value = _checked(self, name, value)
+        object.__setattr__(self, name, value)
 
     # On the class, the signature would hide that of a subclass's own `__init__`.
     del made.__signature__
@@ -32,7 +38,7 @@ def built_in(cls: C) -> C:
     vars(__init__)["__signature__"] = signature.replace(
         parameters=[own, *signature.parameters.values()]
     )
-    made.__init__, made.__setattr__ = __init__, _set_with_care
+    made.__init__, made.__setattr__ = __init__, __setattr__
     return compiled(made)
 
 
@@ -47,16 +53,13 @@ def _defaults_of_subclass(cls: Any) -> dict[str, Any]:
     }
 
 
-def _set_with_care(policy: Any, name: str, value: Any) -> None:
+def _checked(policy: Any, name: str, value: Any) -> Any:
     """No new method would be called, and `start` may be all that reads a parameter."""
     kind, parameters = type(policy), policy.__dataclass_fields__
-    is_method = inspect.isfunction(getattr(kind, name, None))
-    if (is_method or name in parameters) and is_ours(kind):
-        has_started = not vars(policy).keys() <= parameters.keys()
-        if is_method or has_started:
-            raise AttributeError(
-                f"{name} is read-only{'' if is_method else ' once the policy has started'}; "
-                f"make a new {kind.__name__}, or change it in a subclass"
-            )
-        value = getattr(kind(**vars(policy) | {name: value}), name)
-    object.__setattr__(policy, name, value)
+    has_started = not vars(policy).keys() <= parameters.keys()
+    if has_started or name not in parameters:
+        when = " once the policy has started" if name in parameters else ""
+        raise AttributeError(
+            f"{name} is read-only{when}; make a new {kind.__name__}, or change it in a subclass"
+        )
+    return getattr(kind(**vars(policy) | {name: value}), name)
