@@ -202,9 +202,11 @@ class Setting(Spec):
             self.schedule.check_buys_somebody(network, self.epochs)
         for index, event in enumerate(self.events):
             with errors_at(f"events.{index}"):
-                users = event.targets(network, self.ad_names, 0, 1).users
-            if not (users.any() or event.may_concern_nobody):
+                users, ads = event.targets(network, self.ad_names, 0, 1)
+            if not (users.any() or event.may_be_empty("users")):
                 warnings.warn(f"events.{index} concerns nobody; check its users", stacklevel=1)
+            if not (len(ads) or event.may_be_empty("ads")):
+                warnings.warn(f"events.{index} concerns no ad; check its ads", stacklevel=1)
 
     def check_valuation(self, episodes: int, agents_set_rates: bool) -> None:
         if self.cascade.most_hops > 1:

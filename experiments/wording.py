@@ -48,6 +48,8 @@ def estimate(mean: float, width: float) -> str:
     if math.isnan(width):
         return number(mean)
     like = max(abs(mean), width)
+    if width > 1e-9 * like and not float(number(width, like).replace(",", "")):
+        like = 100 * width  # Else it would seem exact.
     return f"{number(mean, like)}{PLUS_MINUS}{number(width, like)}"
 
 

@@ -43,7 +43,7 @@ REFUSALS = re.compile(
 
 pytestmark = [
     pytest.mark.xdist_group("combinations"),
-    pytest.mark.filterwarnings("ignore:events.* concerns nobody"),
+    pytest.mark.filterwarnings("ignore:events.* concerns no"),
 ]
 
 

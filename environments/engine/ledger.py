@@ -65,11 +65,13 @@ class Ledger:
         self.curves = np.zeros((len(self.checkpoints), len(CURVES)))
         self.checkpoints_passed = 0
 
-        # An influencer has settled on the ad shown most in the last tenth of their turns.
+        # An influencer has settled on the ad shown most in the last tenth of their turns. Of equal
+        # ones it is the latest, also before that tenth begins.
         turns = world.epochs // world.influencers_every
         self.settling_from = (turns - (turns - 1) // 10) * world.influencers_every
         self.rank = world.network.once(_ranks)
         self.late_shows = np.zeros((len(world.influencers), world.ads), np.int64)
+        self.settled = np.zeros(len(world.influencers), np.uint32)
 
     def impression(self, user: int, clicked: bool, value: float, best: float) -> None:
         self._values[ROW * user + REGRET] += best - value
@@ -78,8 +80,17 @@ class Ledger:
         self._counts[ROW * user + CLICKED] += clicked
 
     def influencer_saw(self, user: int, ad: int, epoch: int) -> None:
-        if epoch >= self.settling_from:
-            self.late_shows[self.rank[user], ad] += 1
+        rank = self.rank[user]
+        self.late_shows[rank, ad] += epoch >= self.settling_from
+        if self.late_shows[rank, ad] >= self.late_shows[rank, self.settled[rank]]:
+            self.settled[rank] = ad
+
+    def settled_ad(self, rank: int, epoch: int) -> int | None:
+        """None if the influencer was not served at the end."""
+        ad, has_stopped_early = self.settled.item(rank), epoch < self.settling_from
+        if has_stopped_early:
+            return ad if self.impressions[self.influencers[rank]] else None
+        return ad if self.late_shows.item(rank, ad) else None
 
     def cascaded_view(self, follower: int, clicked: bool, depth: int) -> None:
         views = int(self._tally[2 * follower]) + 1

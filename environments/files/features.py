@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..features import checked_features
-from ..support.cells import as_numbers
+from ..support.cells import as_numbers, as_text
 from ..support.columns import Column
 from ..support.errors import InputError, repeated
 from .feature_table import FeatureTable
@@ -24,6 +25,20 @@ from .table import Table, gist, names_users, words
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_ID_WORDS = {
+    "id",
+    "uid",
+    "sku",
+    "code",
+    "key",
+    "visitor",
+    "viewer",
+    "follower",
+    "product",
+    "variant",
+}
+_YES_OR_NO = r"(?i)^(true|false)$"
 
 
 def read_feature_table(
@@ -75,16 +90,12 @@ def _is_id(subject: str, heading: str) -> bool:
 
 
 def _with_names(subject: str, frame: pd.DataFrame) -> pd.DataFrame:
-    """The frame led by its index, unless that only counts rows which a column names."""
-    if frame.index.names == [None] and frame.index.dtype.kind in "iu" and frame.shape[1]:
-        first, *others = map(str, frame.columns)
-        has_names = _names_rows(subject, first) or any(_is_id(subject, name) for name in others)
-        if has_names or frame.dtypes.iloc[0].kind not in "biuf":
-            return frame
+    """The frame led by its index. One that may only count the rows has no heading, as in a file."""
     if frame.index.nlevels > 1:
         return frame.reset_index(allow_duplicates=True)
+    may_count = frame.index.name is None and frame.index.dtype.kind in "iu"
     frame = frame.drop(columns=[frame.index.name], errors="ignore")
-    return frame.rename_axis(subject).reset_index(allow_duplicates=True)
+    return frame.rename_axis("" if may_count else subject).reset_index(allow_duplicates=True)
 
 
 def _from_table(
@@ -101,7 +112,7 @@ def _from_table(
         first, second, *_ = np.flatnonzero(id_of_row == twice)
         raise InputError(
             f"{subject} {ids[twice].as_py()!r} is on {table.where(first)} and on "
-            f"{table.where(second)}; keep one"
+            f"{table.where(second)}; keep one, or head the column of names {subject!r}"
         )
     parts = [feature_values(table, p, header[p], p in as_categories) for p in places]
     labels = tuple(label for names, _ in parts for label in names)
@@ -144,6 +155,8 @@ def _columns(subject: str, table: Table) -> list[int]:
     if (twice := repeated(header[place] for place in places)) is not None:
         raise InputError(f"two columns are named {twice!r}; give each its own name")
     first = 0 if table.has(0, r"\S") else min(places, default=0)
+    if is_unnamed(header[first]) and not table.has(first, r"[^\d\s]"):  # pandas' row numbers.
+        first = next(_better_names(subject, table, places), first)
     ids = [
         place
         for place in places
@@ -158,6 +171,18 @@ def _columns(subject: str, table: Table) -> list[int]:
     if not (features := [place for place in places if place not in aside]):
         raise InputError(f"there is no feature beside the {subject}s' names; add a column")
     return [key, *features]
+
+
+def _better_names(subject: str, table: Table, places: list[int]) -> Iterator[int]:
+    """The columns that would name the rows, if numbers without a heading did not come first."""
+    for place in places:
+        heading, cells = (table.header or [])[place], as_text(table.columns[place])
+        if _names_rows(subject, heading) and (place == places[0] or "name" in words(heading)):
+            yield place
+        elif place == places[0] and 2 * len(pc.unique(cells)) > len(cells):
+            is_text = table.kind(place) == "text" and not table.has(place, _YES_OR_NO)
+            if is_text or _ID_WORDS.intersection(words(heading)[-1:]):
+                yield place
 
 
 def _is_remark(table: Table, heading: str, place: int) -> bool:

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from ..history import Counts
 from ..logs.log import UNNAMED, Log
-from ..support.cells import as_text, matches
+from ..support.cells import matches
 from ..support.columns import Column
 from ..support.errors import InputError
 from ..support.ids import look_alikes
@@ -28,15 +28,15 @@ from .rates import read_rates
 from .reader import Reader, with_index_last
 from .table import Table
 from .text_table import read_header
+from .totals import refuse_rollup, refuse_totals
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MOST_IMPRESSIONS = 10**15  # Sums stay exact as floats.
-_TOTAL = r"(?i)^\s*(grand |report |sub-?)?totals?\s*(:.*)?$"
-_MARGIN = r"^All$"  # Of a pivot table in pandas.
 # How databases, R, pandas and analytics tools write that there is no user.
 _NOBODY = r"^(|NULL|null|\\N|NA|N/A|<NA>|NaN|nan|None|\(not set\))$"
+_NO_AD = {"NULL", "null", "\\N", "<NA>", "NaN", "nan"}  # "None" may be a control group.
 
 
 def read_log(
@@ -95,6 +95,8 @@ def _from_table(roles: LogColumns, table: Table, options: Options, name: str) ->
     counts = Counts(user_of_row, ad_of_row, impressions, clicks).summed()
     if not 0 < counts.impressions.sum(dtype=float) <= MOST_IMPRESSIONS:
         raise InputError(f"a log takes from 1 to {MOST_IMPRESSIONS:.0e} impressions; check them")
+    if "impressions" in places:
+        refuse_rollup(counts, len(ads))
     return Log(name, users, ads, counts, len(clicks), used)
 
 
@@ -126,7 +128,7 @@ def _read_outcomes(
         impressions = np.broadcast_to(np.int64(1), clicks.shape)
     else:
         impressions = read_counts(table, places["impressions"])
-        _refuse_totals(table, impressions)
+        refuse_totals(table, impressions)
         if "rate" in places:
             clicks = _clicks_at_rates(table, places["rate"], impressions)
         else:
@@ -164,24 +166,6 @@ def _refuse_excess(
     )
 
 
-def _refuse_totals(table: Table, impressions: np.ndarray) -> None:
-    """A sum would count as an ad, or count impressions twice. An ad may be named Total too."""
-    sums = np.append(0, impressions.cumsum())
-    for column in table.columns:
-        texts = as_text(column)
-        rows = np.flatnonzero(matches(texts, _TOTAL) & (impressions > 1))
-        # It has the most, or as many as a run of rows that ends or starts beside it.
-        own = impressions[rows]
-        far_ends = np.array([sums[rows] - own, sums[rows + 1] + own])
-        is_sum = (sums.take(sums.searchsorted(far_ends), mode="clip") == far_ends).any(axis=0)
-        totals = [*rows[is_sum | (own == impressions.max())]]
-        if 2 * impressions[-1] == sums[-1] and matches(texts[-1:], _MARGIN)[0]:
-            totals.append(len(impressions) - 1)
-        if totals:
-            where = table.where(totals[0])
-            raise InputError(f"{where} is a total of other rows; remove all such rows")
-
-
 def _clicks_at_rates(table: Table, place: int, impressions: np.ndarray) -> np.ndarray:
     clicks = np.where(impressions, read_rates(table, place) * impressions, 0)
     if (missing := np.isnan(clicks)).any():
@@ -192,6 +176,11 @@ def _clicks_at_rates(table: Table, place: int, impressions: np.ndarray) -> np.nd
 def _read_ads(table: Table, place: int) -> tuple[tuple[str, ...], np.ndarray]:
     ids, (numbers,) = number_ids(table, [place])
     ads = tuple(ids.to_pylist())
+    for ad in sorted(_NO_AD.intersection(ads)):
+        where = table.where((numbers == ads.index(ad)).argmax())
+        raise InputError(
+            f"{where} has {ad} for its ad; name it, or remove the row if it is a total"
+        )
     if pair := look_alikes(ads):
         where = table.where((numbers == ads.index(pair[1])).argmax())
         raise InputError(f"{where}: {pair[1]!r} and {pair[0]!r} would be two ads; write them alike")

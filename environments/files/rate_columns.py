@@ -12,6 +12,7 @@ from .table import Table, gist, names_users, words
 
 ADS = {"ad", "ads", "adid", "advert", "advertisement", "item", "arm", "creative", "campaign"}
 REMARKS = {"note", "notes", "remark", "remarks", "comment", "comments"}
+_MARGINS = {"all", "total", "grandtotal", "overall", "mean", "average"}
 _EVENTS = {"click", "clicked", "isclick", "isclicked", "label", "reward", "outcome", "converted"}
 _COUNTS = (
     r"(n|num|total|numberof)?(impression|impr|imp|click|view|show|shown|trial)s?(count)?|count"
@@ -127,6 +128,11 @@ def _ad_columns(table: Table, header: list[str], user: int) -> list[int]:
             raise InputError(f"column {place + 1} has values but no name; name its ad")
     if not ads:
         raise InputError(f"the table has no column of rates; {SHAPES}")
+    if len(ads) > 1 and "".join(words(header[ads[-1]])) in _MARGINS:
+        raise InputError(
+            f"the last column, {header[ads[-1]]!r}, may sum up the others; "
+            "remove it, or set columns to the user and each ad"
+        )
     return _distinct(header, ads)
 
 

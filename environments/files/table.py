@@ -26,6 +26,7 @@ NAMES_TO_STUDY = 1000
 _HUMP, _WORD = re.compile(r"(?<=[a-z])(?=[A-Z])"), re.compile(r"[^\W\d_]+|\d+")
 _DATE = r"^\s*(\d{4}[-/]\d\d?([-/T ]|$)|\d\d?[-/. ]\w+[-/. ]\d\d|\w+ \d\d?, \d{4}|\d\d?:\d\d)"
 NO_VALUE = r"(?i)^\s*(n/?a|nan|null|none|\\N|[-?])\s*$"
+_AS_TEXT = ("object", "interval", "period", "complex")
 _FILLER_WORDS = {"id", "ids", "uid", "userid", "name", "username", "screen", "handle", "index"}
 _FILLER_WORDS |= {"user", "users", "node", "vertex", "account", "person", "member", "customer"}
 
@@ -65,7 +66,10 @@ class Table:
     def from_frame(cls, frame: pd.DataFrame) -> Table:
         columns = []
         for _, cells in frame.items():
-            if cells.dtype == object:  # may mix numbers and text
+            if hasattr(cells, "sparse"):
+                cells = cells.sparse.to_dense()
+            # Objects may mix numbers and text, and the bins of `pd.cut` are known by their text.
+            if getattr(cells.dtype, "categories", cells).dtype.name.startswith(_AS_TEXT):
                 cells = cells.map(str, na_action="ignore")
             columns.append(pa.chunked_array(pa.array(cells, from_pandas=True)))
         return cls([str(name).strip() for name in frame.columns], columns)

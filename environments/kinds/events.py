@@ -48,10 +48,9 @@ class Event(Spec):
     def name(self) -> str:
         return str(self.as_table()["kind"])
 
-    @property
-    def may_concern_nobody(self) -> bool:
-        """A share of 0 does so on purpose, and one that is drawn afresh does so at times."""
-        share = getattr(self.users, "share", 1)
+    def may_be_empty(self, key: str) -> bool:
+        """Of "users" or "ads". A share of 0 is so on purpose, and one drawn afresh at times."""
+        share = getattr(getattr(self, key, None), "share", 1)
         return share == 0 or (share < 1 and self.every is not None)
 
     def epochs(self, horizon: int) -> range:
@@ -69,7 +68,9 @@ class Event(Spec):
         return Touched(users, chosen_ads(ads, names, key, afresh))
 
     def apply(self, episode: Episode, index: int, epoch: int) -> Touched:
-        touched = self.targets(episode.network, episode.ad_names, episode.keys.audience, epoch)
+        # Events that repeat draw apart, or one's share would lie within another's.
+        key = episode.keys.audience ^ (index if self.every else 0)
+        touched = self.targets(episode.network, episode.ad_names, key, epoch)
         return self.change(Occasion(episode, index, epoch), *touched) or touched
 
     def change(self, occasion: Occasion, users: np.ndarray, ads: np.ndarray) -> Touched | None:

@@ -55,9 +55,12 @@ def chosen_users(users: Any, network: Network, key: int, epoch: int | None) -> n
 
 def chosen_ads(ads: Any, names: Sequence[str], key: int, epoch: int | None) -> np.ndarray:
     """Their numbers, each once."""
-    if isinstance(ads, Portion):
-        return ads.drawn(np.arange(len(names)), subkey(key, -1 - (epoch or 0)))
-    return np.arange(len(names)) if ads is None else np.unique(ad_numbers(ads, names))
+    every_ad = np.arange(len(names))
+    if not isinstance(ads, Portion):
+        return every_ad if ads is None else np.unique(ad_numbers(ads, names))
+    if epoch is None:
+        return pick(every_ad, round(ads.share * len(names)), subkey(key, -1))
+    return ads.drawn(every_ad, subkey(key, -1 - epoch))
 
 
 def _users(value: Any) -> Any:

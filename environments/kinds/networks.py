@@ -38,6 +38,11 @@ class NetworkKind(Spec):
         """Whether each episode has a graph of its own."""
         return self.is_random and self.seed is None
 
+    @property
+    def lacks_roles(self) -> bool:
+        """Whether nobody has said who the influencers are."""
+        return False
+
     def size(self) -> tuple[int, int]:
         """Users and edges, without building the graph where they are known beforehand."""
         return self.sample.users, self.sample.edges
@@ -113,10 +118,16 @@ class _Outside(NetworkKind):
     influencers: Influencers | None = None
     weight: Column | None = None
 
+    @property
+    def lacks_roles(self) -> bool:
+        own = getattr(getattr(self, "graph", None), "influencers", ())
+        return self.influencers is None and not len(own)
+
     def adopt(self, graph: Any) -> Network:
         if not isinstance(graph, Network):
             if not hasattr(graph, "is_directed"):
-                raise InputError(f"expected a networkx graph, not {type(graph).__name__}")
+                fix = "; see nx.from_pandas_edgelist" if hasattr(graph, "columns") else ""
+                raise InputError(f"expected a networkx graph, not {type(graph).__name__}{fix}")
             graph = Network.from_networkx(graph, self.edges, weight=self.weight)
         elif self.weight is not None:
             raise InputError("weight does not apply to a Network, which has its own; leave it out")

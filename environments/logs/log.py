@@ -1,7 +1,7 @@
 """A log as counts, ready to be matched to a network."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -85,10 +85,15 @@ class Log:
                 "name the ads alike"
             )
 
-    def check_spelling(self, ids: Sequence[str], ads: Sequence[str]) -> None:
+    def check_spelling(
+        self, ids: Sequence[str], ads: Sequence[str], settled: Iterable[str] = ()
+    ) -> None:
         """Refuse a user or an ad whose counts would be lost to another spelling."""
-        for noun, own, wanted in (("user", self.users, ids), ("ad", canonical(self.ads), ads)):
-            if pair := near_miss(own, canonical(wanted)):
+        for noun, pair in (
+            ("user", near_miss(self.users, canonical(ids), settled)),
+            ("ad", near_miss(canonical(self.ads), canonical(ads))),
+        ):
+            if pair:
                 raise InputError(
                     f"{self.source}: its {noun} {pair[0]!r} would not count as {pair[1]!r}; "
                     "write the two alike"

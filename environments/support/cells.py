@@ -9,7 +9,12 @@ import pyarrow.compute as pc
 
 _NUMBER_OR_EMPTY = r"^([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)?$"
 _GROUPED = r"^\s*[-+\x{{2212}}]?[1-9]\d?\d?[{}]\d\d\d\s*$"
-_IN_PERCENT = re.compile(r"(?i)[(\[]%[)\]]$|[a-z][ _]?%$|[ _(](percent|pct)\)?$")
+# A unit ends a name, or stands beside the word for a rate. "10% off" is only an ad.
+_PERCENT, _RATE = "(%|percent(age)?|pct)", "(ctr|rate|prob(ability)?|click)"
+_IN_PERCENT = re.compile(
+    rf"(?i)[(\[](in )?{_PERCENT}[)\]]$|[a-z][ _]?%$|([ _.(]|(?-i:[a-z](?=P)))(percent|pct)$"
+    rf"|{_RATE}s?[\W_]*?(in[\W_]*?)?{_PERCENT}|^\W*?{_PERCENT}[\W_]*{_RATE}"
+)
 
 
 def matches(texts: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:

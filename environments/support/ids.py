@@ -23,15 +23,22 @@ def rows_of(wanted: Iterable[str] | pa.Array, ids: pa.Array) -> np.ndarray:
     return np.asarray(pc.fill_null(pc.index_in(canonical(wanted), ids), -1))
 
 
-def near_miss(given: pa.Array, wanted: pa.Array) -> tuple[str, str] | None:
-    """An id of each that the other lacks, and that differ only as spreadsheets make them."""
-    lacking = wanted.filter(pc.invert(pc.is_in(wanted, given)))
-    if not len(lacking):
+def near_miss(
+    given: pa.Array, wanted: pa.Array, settled: Iterable[str] = ()
+) -> tuple[str, str] | None:
+    """A given id that is not wanted, and a wanted one that differs only as spreadsheets make it.
+
+    The `settled` ones are past doubt.
+    """
+    if not len(spare := _without(given, wanted)):
         return None
-    spare = given.filter(pc.invert(pc.is_in(given, wanted)))
-    places = rows_of(_loosely(spare), _loosely(lacking))
+    # Where case tells wanted ids apart, one that was found has no other spelling.
+    if len(pc.unique(_loosely(wanted))) < len(wanted):
+        wanted = _without(wanted, given)
+    wanted = _without(wanted, canonical(settled))
+    places = rows_of(_loosely(spare), _loosely(wanted))
     for alike in np.flatnonzero(places >= 0)[:1]:
-        return spare[alike].as_py(), lacking[places[alike]].as_py()
+        return spare[alike].as_py(), wanted[places[alike]].as_py()
     return None
 
 
@@ -43,6 +50,10 @@ def look_alikes(names: Iterable[str], endings: str = "") -> tuple[str, str] | No
         if (other := spelled.setdefault(looks, name)) != name:
             return other, name
     return None
+
+
+def _without(ids: pa.Array, others: pa.Array) -> pa.Array:
+    return ids.filter(pc.invert(pc.is_in(ids, others)))
 
 
 def _folded(name: str) -> str:

@@ -22,10 +22,9 @@ def influencer_rows(simulation: Simulation) -> list[list[Any]]:
     network, ads, ledger = simulation.world.network, simulation.episode.ad_names, simulation.ledger
     rows = []
     for rank, user in enumerate(network.influencers.tolist()):
-        values, shows = simulation.audience.values_of(user), ledger.late_shows[rank]
-        settled, best = int(shows.argmax()), int(values.argmax())
-        was_served = shows.item(settled) > 0
-        if was_served and values.item(settled) == values.item(best):
+        values = simulation.audience.values_of(user)
+        settled, best = ledger.settled_ad(rank, simulation.epoch), int(values.argmax())
+        if settled is not None and values.item(settled) == values.item(best):
             best = settled
         rows.append(
             [
@@ -35,9 +34,9 @@ def influencer_rows(simulation: Simulation) -> list[list[Any]]:
                 ledger.regret.item(user),
                 ledger.reach.item(user),
                 ledger.cascade_clicks.item(user),
-                ads[settled] if was_served else None,
+                None if settled is None else ads[settled],
                 ads[best],
-                values.item(settled) if was_served else None,
+                None if settled is None else values.item(settled),
                 values.item(best),
             ]
         )

@@ -14,7 +14,7 @@ from ..toolkit.selection import best_ad
 
 @built_in
 class UCBN(UCBUserWise):
-    """UCB1 for each user, counting the ads that others reveal: `ucb-uw` with other defaults."""
+    """UCB1 for each user, counting revealed ads: `ucb-uw` with other defaults and no `priority`."""
 
     reward: Reward = "click"
     exploration: NonNegative = 2.0

@@ -16,7 +16,7 @@ from ...environments.files import FeatureTable
 from ...environments.kinds.cascade import Cascade
 from ...environments.kinds.schedule import Schedule
 from ...environments.support.errors import repeated
-from ...environments.support.ids import canonical, canonical_name, rows_of
+from ...environments.support.ids import canonical, canonical_name, look_alikes, rows_of
 from ...environments.support.readonly import read_only
 from ...environments.world import NO_HORIZON
 
@@ -48,7 +48,7 @@ class Campaign:
         """A copy with whichever of these are not None, given as a scenario would give them."""
         new = self if ads is None else replace(self, ads=ad_names(ads))
         if graph is not None:
-            new = replace(new, graph=_read_graph(graph, edges, influencers))
+            new = replace(new, graph=_read_graph(graph, edges, influencers, self.graph))
         elif edges is not None or influencers is not None:
             raise InputError("edges and influencers describe a graph; give it too")
         return new if features is None else new._with_features(features)
@@ -66,6 +66,11 @@ class Campaign:
     def featured_users(self) -> list[str]:
         table = self.user_features
         return table.names.to_pylist() if table and table.names else []
+
+    @property
+    def users(self) -> list[str]:
+        """Those of the graph, and then any others who have features."""
+        return list(dict.fromkeys([*self.graph.ids, *self.featured_users]))
 
     def world(self, ids: list[str], history: History | None) -> World:
         """`ids` starts with the graph's. The other users follow nobody."""
@@ -117,11 +122,13 @@ def ad_names(ads: Any) -> tuple[str, ...]:
         raise InputError("there are no ads to choose from; give at least one")
     if (twice := repeated(names)) is not None:
         raise InputError(f"ad {twice!r} comes twice; give each once")
+    if pair := look_alikes(names):  # No log could hold both.
+        raise InputError(f"{pair[0]!r} and {pair[1]!r} would be two ads; rename one")
     # The order of a set changes from one process to the next.
     return tuple(sorted(names) if isinstance(ads, set | frozenset) else names)
 
 
-def _read_graph(graph: Any, edges: str | None, influencers: Any) -> Network:
+def _read_graph(graph: Any, edges: str | None, influencers: Any, former: Network) -> Network:
     table = {"path" if isinstance(graph, str | PathLike) else "graph": graph}
     given = {"edges": edges, "influencers": influencers}
     keys = {key: value for key, value in given.items() if value is not None}
@@ -130,7 +137,9 @@ def _read_graph(graph: Any, edges: str | None, influencers: Any) -> Network:
     ids = canonical(network.ids).to_pylist()
     if (twice := repeated(ids)) is not None:
         raise InputError(f"two users are both written {twice!r}; rename one")
-    return replace(network, ids=ids)
+    network = replace(network, ids=ids)
+    kept = {former.ids[user] for user in former.influencers}.intersection(ids)
+    return network.with_influencers(kept) if kept and setting.network.lacks_roles else network
 
 
 def _named(table: FeatureTable, names: Any) -> FeatureTable:

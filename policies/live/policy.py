@@ -104,7 +104,7 @@ class LivePolicy:
         campaign = replace(campaign, ads=ad_names(campaign.ads or log.ads))
         if options.history:
             with errors_at("history"):
-                log.check_names(campaign.graph.ids, campaign.ads)
+                log.check_names(campaign.users, campaign.ads)
             _check_can_recall(recipe, log, campaign)
         self._open(Session(recipe, Snapshot(campaign, log, Clock(), _seed_of(rng))))
 
@@ -196,7 +196,8 @@ class LivePolicy:
     ) -> None:
         """Replace whichever of these are given. They are as for the constructor.
 
-        All counts are kept, also of ads that leave. If it fails, nothing changes.
+        All counts are kept, also of ads that leave, and a new graph keeps the influencers unless
+        others are given. If it fails, nothing changes.
         """
         with self._lock:
             self._change(ads, graph, edges, influencers, features)
@@ -205,9 +206,8 @@ class LivePolicy:
         old = self._session
         campaign = old.begun.campaign.changed(*parts)
         snapshot = replace(old.snapshot(), campaign=campaign)
-        replace(snapshot.log, source="the log so far").check_spelling(
-            campaign.graph.ids, campaign.ads
-        )
+        log = replace(snapshot.log, source="the log so far")
+        log.check_spelling(campaign.users, campaign.ads, settled=old.users)
         self._session = Session(old.recipe, snapshot, old.room - len(old.users))
 
     def estimates(self) -> pd.DataFrame | None:

@@ -70,7 +70,7 @@ class Thompson(Policy):
 
 @built_in
 class ThompsonN(Thompson):
-    """The graph-feedback paper's TS-N, which is `thompson` with the uniform prior."""
+    """The graph-feedback paper's TS-N: `thompson` with the uniform prior, and no `priority`."""
 
     prior: Prior = UNIFORM_PRIOR
 

@@ -166,6 +166,8 @@ def test_a_scenarios_model_can_stop_early_and_its_curves_stay_level():
     stop = next(epoch for epoch, clicks in enumerate(whole) if clicks >= 30)
     assert early == whole[:stop] + [whole[stop]] * (20 - stop)
     assert results.study["ranked_by"] == "clicks"
+    assert stop < 17
+    assert results.influencers.settled_ad.notna().all()
     model = AdNetworkModel.from_scenario(Scenario(epochs=20, ads=3, policies="random", **tables))
     model.run_model()
     assert (type(model), model.clicks) == (Budgeted, early[-1])

@@ -87,6 +87,11 @@ def test_a_policy_that_cannot_apply_is_marked():
     ]
 
 
+def test_the_order_of_the_ads_does_not_favour_one_as_settled():
+    settled = study(policies=["random"], ads=4, epochs=20, episodes=400).influencers.settled_ad
+    assert settled.value_counts(normalize=True).tolist() == pytest.approx([0.25] * 4, abs=0.07)
+
+
 def test_influencers_keep_their_names_and_their_ads():
     rates = pd.DataFrame({"=hats": [0.5, 0.2, 0.3], "007": [1.0, 0.6, 0.1]}, index=["NA", "x", "y"])
     network = graph_of([("NA", "x"), ("NA", "y")], 1)

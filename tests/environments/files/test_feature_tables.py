@@ -69,6 +69,34 @@ def test_a_frame_of_numbers_alone_is_named_by_its_index():
     assert table.for_names(["1", "0"]).tolist() == [[40, 2], [30, 1]]
 
 
+@pytest.mark.parametrize(
+    ("columns", "names"),
+    [
+        ({"ad_name": ["b", "a", "c"], "price": [1, 2, 3]}, "bac"),
+        ({"price": [1, 2, 3], "name": ["b", "a", "c"]}, "bac"),
+        ({"title": ["b", "a", "c"], "price": [1, 2, 3]}, "bac"),
+        ({"ItemID": [2, 0, 1], "price": [1, 2, 3]}, "201"),
+        ({"sku": [7, 5, 6], "price": [1, 2, 3]}, "756"),
+        ({"colour": ["red"] * 3, "price": [1, 2, 3]}, "012"),
+        ({"shop_id": [4, 4, 4], "price": [1, 2, 3]}, "012"),
+        ({"is_new": [True, False, True], "price": [1, 2, 3]}, "012"),
+    ],
+)
+def test_row_numbers_give_way_to_names_in_a_frame_and_in_its_file(read, columns, names):
+    frame = pd.DataFrame(columns)
+    for table in read_feature_table(frame, "ad"), read(frame.to_csv()):
+        assert table.names.to_pylist() == list(names)
+        assert table.values[:, -1].tolist() == [1, 2, 3]
+
+
+def test_sparse_and_binned_columns_are_read_as_their_file_is(read):
+    frame = pd.get_dummies(FRAME, columns=["colour"], sparse=True, dtype=int)
+    frame["price"] = pd.cut(frame["price"], [-5, 2, 50])
+    table = read_feature_table(frame, "ad", categories=["price"])
+    assert table.values.tolist() == [[1, 0, 0, 1], [1, 0, 1, 0], [0, 1, 0, 1]]
+    assert table.digest == read(frame.to_csv(), categories=["price"]).digest
+
+
 def test_a_later_column_is_a_feature_whatever_it_counts(read):
     table = read("sku,name,users,campaign\na,Hat,10,spring\nb,Bag,20,winter\n")
     assert table.names.to_pylist() == ["a", "b"]

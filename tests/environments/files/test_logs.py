@@ -132,14 +132,42 @@ def test_a_number_beside_outcomes_must_be_explained():
         ("a,1,10,1 Total,,10,1", 3),
         ("Total,,500,9 a,1,10,1", 2),
         ("a,1,10,1 b,1,20,2 All,,30,3", 4),
+        ("All,,30,3 b,1,20,2 a,1,10,1", 2),
+        ("a,1,10,1 a,2,20,2 a~Total,,30,3 b,1,90,5", 4),
+        ("b,1,90,5 Total~for~a,,30,3 a,1,10,1 a,2,20,2", 3),
     ],
 )
 def test_a_total_is_refused_wherever_it_stands(read, body, line):
     with pytest.raises(InputError, match=f"line {line} is a total"):
-        read("\n".join(["ad,day,impressions,clicks", *body.split()]))
+        read("\n".join(["ad,day,impressions,clicks", *body.split()]).replace("~", " "))
+
+
+def test_the_totals_of_a_rollup_are_refused(read):
+    text = "user,ad,impressions,clicks\nann,a,10,1\nbob,a,20,2\nNULL,a,30,3\n"
+    with pytest.raises(InputError, match="line 5 has NULL for its ad"):
+        read(text + "NULL,NULL,30,3\n")
+    with pytest.raises(InputError, match="rows without a user are totals"):
+        read(text)
+    assert read(text.replace("30,3", "30,4")).totals()["impressions"] == 60
+
+
+@pytest.mark.parametrize(
+    "name", ["ctrPercent", "CtrPct", "ctrpct", "% CTR", "CTR % (all)", "ctr.pct", "CTR [percent]"]
+)
+def test_a_rate_is_in_percent_however_its_name_says_so(read, name):
+    assert read(f"ad,impressions,{name}\na,10000,0.5\n").totals()["clicks"] == 50
+
+
+@pytest.mark.parametrize(("found", "lost"), [("bob", "Bob"), ("1003", "01003")])
+def test_a_second_spelling_is_refused_beside_the_right_one(read, found, lost):
+    log = read(f"user,ad,clicked\n{found},a,0\n{lost},a,1\n")
+    with pytest.raises(InputError, match=f"{lost!r} would not count as {found!r}"):
+        log.check_spelling([found], ["a"])
+    log.check_spelling([found, "ann", "Ann"], ["a"])  # Case tells these users apart.
 
 
 def test_an_ad_may_be_named_total(read):
+    assert len(read("ad,impressions,clicks\na,90,1\nPaste Total,90,2\n").ads) == 2
     assert read("ad,impressions,clicks\na,90,1\nTotal,20,2\nAll,30,2\n").ads == (
         "All",
         "Total",

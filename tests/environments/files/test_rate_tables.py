@@ -197,3 +197,16 @@ def test_matching_counts_fills_and_strangers():
     network = setting.network.sample
     assert setting.clicks.matching(network) == {"rates_filled": 4, "rows_unmatched": 2}
     assert Setting.of().clicks.matching(network) == {}
+
+
+@pytest.mark.parametrize("name", ["All", "Grand Total", "mean"])
+def test_a_margin_is_no_ad_unless_it_is_listed(read, name):
+    text = f"user,a,b,{name}\nann,0.1,0.3,0.2\n"
+    with pytest.raises(InputError, match="may sum up the others"):
+        read(text)
+    assert read(text, columns=["user", "a", "b", name]).ads == ("a", "b", name)
+
+
+def test_percent_is_a_unit_only_where_it_reads_as_one(read):
+    assert read("user,ad,pct_ctr\nann,a,0.5\n").rates.tolist() == [[0.005]]
+    assert read("user,10% off,hatsPct\nann,0.5,0.5\n").rates.tolist() == [[0.5, 0.005]]

@@ -136,3 +136,21 @@ def test_a_scene_is_in_the_order_of_the_events_lists():
 def test_an_event_that_concerns_nobody_gets_a_warning(users):
     with pytest.warns(UserWarning, match="events.0 concerns nobody"):
         Setting.of(events=[{"epoch": 1, "kind": "pause", "users": users}]).check_names()
+
+
+def test_a_share_of_ads_that_does_not_repeat_is_rounded_like_one_of_users():
+    def scale(share):
+        return {"epoch": 1, "kind": "scale", "factor": 0, "ads": {"share": share}}
+
+    for seed in range(10):
+        assert (after(scale(0.25), ads=5, seed=seed)[1].rates[0] == 0).sum() == 1
+    with pytest.warns(UserWarning, match="events.0 concerns no ad"):
+        Setting.of(events=[scale(0.05)], ads=5).check_names()
+
+
+def test_events_that_repeat_draw_their_shares_apart():
+    halves = {"kind": "scale", "every": 1, "users": {"share": 0.5}, "ads": {"share": 0.5}}
+    world = {"network": {"followers": 399}, "ads": 400}
+    before, episode = after(halves | {"factor": 0.5}, halves | {"factor": 0.25}, **world)
+    twice = np.isclose(episode.rates, before / 8)
+    assert [twice.any(axis).mean() for axis in (0, 1)] == pytest.approx([0.25, 0.25], abs=0.05)

@@ -255,7 +255,13 @@ def test_spread_keeps_both_ends():
 
 @pytest.mark.parametrize(
     ("mean", "width", "text"),
-    [(19064.4, 99.6, "19,064 ± 100"), (7.674, 0.1, "7.67 ± 0.10"), (0, 0, "0 ± 0")],
+    [
+        (19064.4, 99.6, "19,064 ± 100"),
+        (7.674, 0.1, "7.67 ± 0.10"),
+        (0, 0, "0 ± 0"),
+        (1000.82, 0.25, "1,000.8 ± 0.2"),
+        (1000, 1e-13, "1,000 ± 0"),
+    ],
 )
 def test_an_interval_has_the_decimals_of_its_mean(mean, width, text):
     assert wording.estimate(mean, width).split() == text.split()

@@ -240,3 +240,26 @@ def test_laplacians_estimates_know_what_came_after_a_users_turn():
         live.observe("ann", "a", True)
         live.observe("ann", "b", False)
     assert live.estimates().loc["ann"].tolist() == pytest.approx([1, 0], abs=0.01)
+
+
+def test_a_new_graph_keeps_the_influencers_unless_others_are_given():
+    def influencers():
+        world = live._session.world
+        return {world.network.ids[user] for user in world.influencers}
+
+    live = LivePolicy("greedy", ads=ADS, influencers=["bob", "cy"], **FOLLOWS)
+    live.update(**FOLLOWS)
+    assert influencers() == {"bob", "cy"}
+    live.update(influencers=1, **FOLLOWS)
+    assert influencers() == {"ann"}
+
+
+def test_two_spellings_are_refused_where_they_enter_and_block_nothing_later():
+    live = LivePolicy("greedy", ads=ADS, **FOLLOWS)
+    with pytest.raises(InputError, match="'hats' and 'HATS' would be two ads"):
+        live.add_ads("HATS")
+    live.observe("Bob", "hats", True)
+    live.observe("dee", "hats", True)
+    live.add_ads("caps")
+    with pytest.raises(InputError, match="'dee' would not count as 'Dee'"):
+        live.update(features={"users": pd.DataFrame({"age": 1}, ["ann", "bob", "cy", "Dee"])})
