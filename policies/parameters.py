@@ -1,5 +1,6 @@
 """The parameters of the built-in policies: declared once, checked, and fixed once one starts."""
 
+import dataclasses
 import inspect
 from typing import Annotated, Any, TypeVar, dataclass_transform
 
@@ -8,6 +9,7 @@ import pydantic
 from ..environments.native import compiled
 from ..environments.support.origins import is_ours
 from ..environments.support.spec import plain_errors
+from ..environments.support.usercode import check_arguments
 
 C = TypeVar("C", bound=type)
 
@@ -21,15 +23,22 @@ def built_in(cls: C) -> C:
     config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False)
     made: Any = pydantic.dataclasses.dataclass(cls, config=config, kw_only=True, eq=False)
     validate, signature = made.__init__, inspect.signature(made)
-    guarded = {*made.__dataclass_fields__, *dict(inspect.getmembers(made, inspect.isfunction))}
+    fields = made.__dataclass_fields__
+    guarded = {*fields, *dict(inspect.getmembers(made, inspect.isfunction))}
 
     def __init__(self: Any, *args: Any, **parameters: Any) -> None:
+        earlier = dict(vars(self))  # What a subclass has set so far, which pydantic would wipe.
+        defaults = {name: earlier.pop(name) for name in earlier.keys() & fields}
         with plain_errors():
-            validate(self, *args, **_defaults_of_subclass(type(self)) | parameters)
+            validate(self, *args, **_defaults_of_subclass(type(self)) | defaults | parameters)
+        vars(self).update(earlier)
 
     def __setattr__(self: Any, name: str, value: Any) -> None:
-        if name in guarded and type(self) is made:
-            value = _checked(self, name, value)
+        if name in guarded:
+            if type(self) is made:
+                value = _checked(self, name, value)
+            elif name in fields and name not in vars(self):  # As a dataclass's `__init__` does.
+                value = getattr(made(**{name: value}), name)
         object.__setattr__(self, name, value)
 
     # On the class, the signature would hide that of a subclass's own `__init__`.
@@ -40,6 +49,13 @@ def built_in(cls: C) -> C:
     )
     made.__init__, made.__setattr__ = __init__, __setattr__
     return compiled(made)
+
+
+def parameters_of(policy: Any) -> dict[str, Any]:
+    """Those of a built-in policy's object. Any other attribute that it was given is refused."""
+    if not _has_started(policy):
+        check_arguments(type(policy), 0, vars(policy))
+    return dataclasses.asdict(policy)
 
 
 def _defaults_of_subclass(cls: Any) -> dict[str, Any]:
@@ -56,10 +72,15 @@ def _defaults_of_subclass(cls: Any) -> dict[str, Any]:
 def _checked(policy: Any, name: str, value: Any) -> Any:
     """No new method would be called, and `start` may be all that reads a parameter."""
     kind, parameters = type(policy), policy.__dataclass_fields__
-    has_started = not vars(policy).keys() <= parameters.keys()
-    if has_started or name not in parameters:
+    if _has_started(policy) or name not in parameters:
         when = " once the policy has started" if name in parameters else ""
         raise AttributeError(
             f"{name} is read-only{when}; make a new {kind.__name__}, or change it in a subclass"
         )
-    return getattr(kind(**vars(policy) | {name: value}), name)
+    return getattr(kind(**parameters_of(policy) | {name: value}), name)
+
+
+def _has_started(policy: Any) -> bool:
+    """Every `start` keeps more than numbers and text."""
+    own = (value for name, value in vars(policy).items() if name not in policy.__dataclass_fields__)
+    return not all(isinstance(value, str | int | float | list | tuple) for value in own)

@@ -31,11 +31,15 @@ class Policy:
     pools_users: ClassVar[bool] = False
     """Whether `recall` learns from `history.strangers`, and so from a log that names nobody."""
 
+    _built_in_recall: ClassVar[Any] = None
+
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        # A built-in `recall` stands for the built-in `observe`, and would bypass another.
-        if cls.recall is not Policy.recall and is_ours(cls.recall) and not is_ours(cls.observe):
-            cls.recall, cls.pools_users = Policy.recall, False  # type: ignore[method-assign]
+        # A built-in `recall` stands for the built-in `observe`, and would bypass a later one.
+        latest = next(own for own in map(vars, cls.__mro__) if {"observe", "recall"} & own.keys())
+        has_built_in = cls.recall is not Policy.recall and is_ours(cls.recall)
+        if has_built_in and "recall" not in latest and not is_ours(cls.observe):
+            cls._built_in_recall, cls.recall = cls.recall, Policy.recall  # type: ignore[method-assign]
 
     def objection(self, world: World) -> str | None:
         """Why the policy cannot apply to this world, or None. Asked before a study starts."""
@@ -53,6 +57,8 @@ class Policy:
 
         This default observes each impression in turn. Override it to take the counts whole.
         """
+        if self._built_in_recall and self.pools_users:  # No `observe` could be told of strangers.
+            self._built_in_recall(History(history.pairs.where(np.arange(0)), history.strangers))
         if type(self).observe is not Policy.observe:
             replay(self, history.pairs)
 

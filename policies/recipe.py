@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import inspect
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +14,7 @@ from ..environments.support.origins import is_ours
 from ..environments.support.spec import as_key, pop_name_and_label
 from ..environments.support.usercode import check_arguments, is_reference
 from .catalogue import POLICIES
+from .parameters import parameters_of
 from .policy import Policy
 
 MOST_REPLAYED = 100_000_000
@@ -47,7 +49,7 @@ class PolicyRecipe:
             table = {as_key(key): value for key, value in table.items()}
             check_arguments(kind, 0, table)
             made = kind(**table) if source is kind else source
-            source, table = kind, dataclasses.asdict(made)
+            source, table = kind, parameters_of(made)
         elif source is kind:
             check_arguments(kind, 0, table)
         name = own["name"] if is_reference(own["name"]) else _NAMES.get(kind, kind.__name__)
@@ -56,6 +58,17 @@ class PolicyRecipe:
     @property
     def kind(self) -> type[Policy]:
         return self.source if isinstance(self.source, type) else type(self.source)
+
+    @property
+    def given(self) -> list[str]:
+        """The names of the parameters that were set, as far as an object's attributes show."""
+        if self.source is self.kind:
+            return list(self.parameters)
+        return [
+            name
+            for name, parameter in inspect.signature(self.kind).parameters.items()
+            if repr(getattr(self.source, name, parameter.default)) != repr(parameter.default)
+        ]
 
     def objection(self, world: World) -> str | None:
         return (world.history and self.objection_to(world.history)) or self.own_objection(world)

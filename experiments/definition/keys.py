@@ -1,7 +1,8 @@
 """Dotted keys, which name any value inside a scenario's tables."""
 
+import functools
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -11,8 +12,7 @@ from ...environments.support.spec import as_key
 from ...policies.recipe import default_label
 
 _LABELS = {"policies": default_label, "measures": measure_label}
-
-
+CASE = "case"
 MOST_DEPTH = 30
 
 
@@ -76,11 +76,28 @@ def by_position(tables: Mapping[str, Any], key: str) -> str:
     """One spelling for a key inside a policy or a measure, which may name it by label."""
     first, *steps = key.split(".")
     name = as_key(first)
-    with suppress(InputError):
-        if name in _LABELS and steps:
-            index, rest = _position(tables.get(name, ()), steps, name)
+    if name in _LABELS and steps and isinstance(tables.get(name), list | tuple):
+        with suppress(InputError):
+            index, rest = _position(tables[name], steps, name)
             return ".".join([name, str(index), *rest])
     return key
+
+
+def placer(tables: Mapping[str, Any], sweep: Mapping[str, list[Any]]) -> Callable[[str], str]:
+    """`by_position` throughout a sweep. A key whose position varies keeps its spelling."""
+
+    @functools.cache
+    def place(key: str) -> str:
+        if (name := as_key(key.partition(".")[0])) not in _LABELS:
+            return key
+        cases = sweep.get(CASE, [{}])
+        lists = sweep.get(find(sweep, name) or name) or [
+            case.get(find(case, name), tables.get(name, ())) for case in cases
+        ]
+        places = {by_position({name: listed}, key) for listed in lists}
+        return places.pop() if len(places) == 1 else key
+
+    return place
 
 
 def find(table: Mapping[str, Any], key: str) -> str | None:

@@ -1,13 +1,13 @@
 """Changes to a scenario file, from `--set` or `Scenario.load`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ...environments.support.spec import as_key
 from ...policies.recipe import default_label
-from .keys import assign, by_position, flatten, is_within
+from .keys import CASE, assign, flatten, is_within, placer
 from .published import published_rows
-from .sweep import CASE, Sweep, swept_values
+from .sweep import Sweep, swept_values
 
 # A paper's values hold for its own world only, which these keys leave as it is.
 _NOT_THE_WORLD = ("episodes", "seed", "title", "policies", "measures", "baseline")
@@ -16,7 +16,9 @@ _NOT_THE_WORLD = ("episodes", "seed", "title", "policies", "measures", "baseline
 def overridden(tables: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
     """The tables, changed so that `key` has `value` at every point of the sweep."""
     sweep = swept_values(tables) if is_within(key, "sweep") else _with_key_set(tables, key, value)
-    changed = assign(tables | {"sweep": sweep}, key, value)
+    changed = tables | {"sweep": sweep}
+    if not any(is_within(key, swept) for swept in sweep):  # Else every point has its own.
+        changed = assign(changed, key, value)
     if not is_within(key, "published"):
         changed["published"] = _still_published(tables, changed, key, value)
     return {
@@ -54,23 +56,33 @@ def _labels(tables: dict[str, Any]) -> set[str]:
 
 
 def _with_key_set(tables: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
-    changed, place = {}, by_position(tables, key)
-    for swept, values in swept_values(tables).items():
-        if is_within(swept_place := by_position(tables, swept), place):
+    sweep = swept_values(tables)
+    changed, place_of = {}, placer(tables, sweep)
+    place = place_of(key)
+    for swept, values in sweep.items():
+        if is_within(swept_place := place_of(swept), place):
             continue
         if swept == CASE:
-            values = [_case_with(tables, case, key, value) for case in values]
+            values = [_case_with(place_of, case, key, value) for case in values]
         elif is_within(place, swept_place):
-            name = as_key(swept).rpartition(".")[2]
-            # In a swept list of policies, only a label names the same one at each point.
-            inner = name + (place[len(swept_place) :] if "." in swept else key[len(swept) :])
-            values = [assign({name: entry}, inner, value)[name] for entry in values]
+            inner = place[len(swept_place) :]
+            values = [_entry_with(swept_place, entry, inner, value) for entry in values]
         changed[swept] = values
     return changed
 
 
-def _case_with(tables: dict[str, Any], case: Mapping[str, Any], key: str, value: Any) -> Any:
-    place, places = by_position(tables, key), {inner: by_position(tables, inner) for inner in case}
+def _entry_with(place: str, entry: Any, inner: str, value: Any) -> Any:
+    """One value of a swept key. Its name tells `assign` what a bare text stands for."""
+    *outer, name = as_key(place).split(".")
+    if outer and name.isdecimal():
+        return assign({outer[-1]: [entry]}, f"{outer[-1]}.0{inner}", value)[outer[-1]][0]
+    return assign({name: entry}, name + inner, value)[name]
+
+
+def _case_with(
+    place_of: Callable[[str], str], case: Mapping[str, Any], key: str, value: Any
+) -> Any:
+    place, places = place_of(key), {inner: place_of(inner) for inner in case}
     if not any(is_within(inner, place) or is_within(place, inner) for inner in places.values()):
         return case
     kept = {inner: entry for inner, entry in case.items() if not is_within(places[inner], place)}

@@ -281,8 +281,11 @@ def _holds_code(value: Any) -> bool:
 
 def _copied(value: Any) -> Any:
     """Tables and lists are copied. Graphs, arrays and code are shared."""
-    if type(value) is dict:
-        return {key: _copied(entry) for key, entry in value.items()}
+    if isinstance(value, dict):
+        table = copy.copy(value)
+        for key, entry in value.items():
+            table[key] = _copied(entry)
+        return table
     return type(value)(map(_copied, value)) if type(value) in (list, tuple) else value
 
 

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -11,10 +11,9 @@ import numpy as np
 
 from ...environments.support.errors import InputError, repeated, suggest
 from ...environments.support.spec import as_key
-from .keys import assign, by_position, find, flatten, is_within
+from .keys import CASE, assign, by_position, find, flatten, is_within, placer
 
 MOST_CELLS = 100_000
-CASE = "case"
 _OF_THE_STUDY = ("title", "sweep", "published")
 
 
@@ -31,21 +30,38 @@ class Sweep:
     def points(self, tables: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any], Any]]:
         """For each point of the grid, its value for each key, and the scenario's tables there."""
         keys = list(self.values)
-        # A whole table is set before the keys inside it.
-        order = sorted(keys, key=lambda key: -1 if key == CASE else key.count("."))
+        order = sorted(keys, key=_depth)
         for indices in itertools.product(*(range(len(self.values[key])) for key in keys)):
             index = dict(zip(keys, indices, strict=True))
-            varied = tables
+            varied, places = tables, set[str]()
             for key in order:
                 value = self.values[key][index[key]]
                 if isinstance(value, Mapping) and not (
                     is_within(key, "policies") or is_within(key, "measures")
                 ):
-                    value = {name: entry for name, entry in value.items() if name != "label"}
-                changes = value if key == CASE else {key: value}
-                for inner in sorted(changes, key=lambda inner: inner.count(".")):
-                    varied = assign(varied, inner, changes[inner])
+                    value = {name: entry for name, entry in value.items() if not _is_label(name)}
+                varied = _changed(varied, value if key == CASE else {key: value}, places)
             yield {key: self.labels[key][index[key]] for key in keys}, varied
+
+
+def _changed(tables: Any, changes: Mapping[str, Any], places: set[str]) -> Any:
+    """A whole table is set before the keys inside it. `places` are those that are set already."""
+    for _, keys in itertools.groupby(sorted(changes, key=_depth), _depth):
+        # One of them may change a label, by which the others go.
+        for key, place in [(key, by_position(tables, key)) for key in keys]:
+            if as_key(place) in places:
+                raise InputError(f"the sweep sets {key} twice; keep one")
+            places.add(as_key(place))
+            tables = assign(tables, place, changes[key])
+    return tables
+
+
+def _depth(key: str) -> int:
+    return -1 if key == CASE else key.count(".")
+
+
+def _is_label(key: Any) -> bool:
+    return as_key(str(key)) == "label"
 
 
 def swept_values(tables: Mapping[str, Any]) -> dict[str, list[Any]]:
@@ -61,7 +77,7 @@ def swept_values(tables: Mapping[str, Any]) -> dict[str, list[Any]]:
 
 def label_for(value: Any, key: str, labels: list[Any]) -> Any:
     """The label of a swept key that `value` names. 0.1 finds the 0.0999… of a `linspace`."""
-    if value in labels:
+    if isinstance(value, Hashable) and value in labels:
         return value
     for label in labels:
         if isinstance(value, Real) and isinstance(label, Real) and math.isclose(value, label):
@@ -92,6 +108,8 @@ def _dotted(case: Mapping[str, Any], tables: Mapping[str, Any]) -> dict[str, Any
     """TOML reads an unquoted `a.b = 1` as a table. Only one with a kind replaces the scenario's."""
     keys: dict[str, Any] = {}
     for key, value in case.items():
+        if not isinstance(key, str):
+            raise InputError(f"sweep.case has the key {key!r}; write keys as text")
         is_partial = isinstance(value, Mapping) and value and find(value, "kind") is None
         if is_partial and ("." not in key or _goes_into(tables, key, value, case)):
             keys |= {f"{key}.{inner}": entry for inner, entry in value.items()}
@@ -113,11 +131,12 @@ def _goes_into(tables: Mapping[str, Any], key: str, table: Any, case: Mapping[st
 
 def _check_clashes(sweep: dict[str, list[Any]], tables: Mapping[str, Any]) -> None:
     """Refuse a key that would be overwritten or unread, since its column would then be a lie."""
-    in_cases = {by_position(tables, key) for case in sweep.get(CASE, []) for key in case}
+    place_of = placer(tables, sweep)
+    in_cases = {place_of(key) for case in sweep.get(CASE, []) for key in case}
     for key, whole in itertools.product([*sweep, *in_cases], _OF_THE_STUDY):
         if is_within(key, whole):
             raise InputError(f"{whole} belongs to the whole study; move it out of the sweep")
-    places = {key: as_key(by_position(tables, key)) for key in sweep}
+    places = {key: as_key(place_of(key)) for key in sweep}
     counts = Counter(places.values())
     for key, place in places.items():
         if counts[place] > 1 or any(is_within(inner, place) for inner in in_cases):
@@ -143,7 +162,8 @@ def _fits_a_column(value: Any) -> bool:
 def _text(value: Any, index: int) -> str:
     if isinstance(value, Mapping):
         entries = (f"{name}={_text(entry, index)}" for name, entry in value.items())
-        return str(value.get("label", ", ".join(entries) or "default"))
+        labels = (str(entry) for name, entry in value.items() if _is_label(name))
+        return next(labels, ", ".join(entries) or "default")
     if isinstance(value, list | tuple):
         return f"[{', '.join(_text(entry, index) for entry in value)}]"
     if value is None or isinstance(value, bool):

@@ -53,7 +53,11 @@ def judge(outline: Outline, measure: Measure) -> Verdict:
     wins = (
         contests[contests["lead"] > 0]
         .groupby("policy", as_index=False)
-        .agg(points=("point", "size"), significant=("significant", "sum"))
+        .agg(
+            points=("point", "size"),
+            significant=("significant", "sum"),
+            is_partial=("is_partial", "any"),
+        )
         .sort_values(["points", "significant"], ascending=False)
     )
     contenders = {*contests["policy"], *rivals.explode()}
@@ -67,13 +71,17 @@ def records(table: pd.DataFrame) -> list[Any]:
 
 
 def _without_contrary_tests(duels: pd.DataFrame) -> pd.DataFrame:
-    """Where a measure lacks some episodes, those that a pair shares may favour the other policy."""
+    """Where a measure lacks some episodes, a pair's test covers only those that they share.
+
+    The lead is then that of the means, and the test counts only if it points the same way.
+    """
     gap = duels["mean"] - duels["other_mean"]
     is_whole = np.isclose(duels["difference"], gap, atol=1e-9 * duels["mean"].abs())
     is_contrary = ~(is_whole | (gap * duels["difference"] > 0))
     return duels.assign(
-        difference=duels["difference"].mask(is_contrary, gap),
-        difference_ci95=duels["difference_ci95"].mask(is_contrary),
+        is_partial=~is_whole,
+        difference=duels["difference"].where(is_whole, gap),
+        difference_ci95=duels["difference_ci95"].where(is_whole),
         p_holm=duels["p_holm"].mask(is_contrary),
         significant=duels["significant"] & ~is_contrary,
     )

@@ -232,7 +232,7 @@ class LivePolicy:
             parameters = recipe.parameters if is_ours(recipe.kind) else None
             policy: dict[str, Any] = {"name": recipe.name, "parameters": parameters}
             if parameters is None:
-                policy["given"] = list(recipe.parameters)
+                policy["given"] = recipe.given
             saving.save(as_path(path), policy, snapshot)
 
     @classmethod

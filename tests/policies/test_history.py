@@ -128,3 +128,27 @@ def test_a_subclasss_observe_is_not_bypassed_by_the_built_in_recall(kind):
             super().observe(*outcome)
 
     assert begun(Counting(), history_of(10)).policy.observed == 10 * RATES.size
+
+
+@pytest.mark.parametrize("kind", [case for case in LEARNERS if case.values[0].pools_users])
+def test_a_subclass_with_its_own_observe_still_learns_from_strangers(kind):
+    class Passing(kind):
+        def observe(self, *outcome):
+            super().observe(*outcome)
+
+    strangers = np.array([[10_000] * 6, [9000, 100] * 3])
+    history = History(Counts(*np.array([[1], [0], [1], [1]])), strangers)
+    own, built_in = (begun(cls(), history).policy for cls in (Passing, type("Plain", (kind,), {})))
+    for policy in (own, built_in):
+        policy.begin_epoch(1)
+    assert own.estimates() == pytest.approx(built_in.estimates(), abs=0.02)
+
+
+def test_a_subclass_can_ask_for_the_built_in_recall():
+    class Asking(UCBUserWise):
+        recall = UCBUserWise.recall
+
+        def observe(self, *outcome):
+            raise AssertionError
+
+    assert begun(type("Heir", (Asking,), {})(), history_of(10)).policy.estimates().any()

@@ -1,3 +1,5 @@
+from dataclasses import dataclass
+
 import pytest
 from support import simulate, totals
 
@@ -53,3 +55,29 @@ def test_a_subclasss_own_parameter_can_be_swept():
 
     scenario = Scenario(policies=[Boosted], sweep={"policies.Boosted.boost": [1, 2]})
     assert [cell.policy.make().exploration for cell in scenario.cells] == [2, 4]
+
+
+def test_what_a_subclass_sets_before_the_built_in_init_is_kept():
+    class Early(UCBUserWise):
+        def __init__(self):
+            self.boost, self.exploration = 2, 0.4
+            super().__init__()
+
+    assert vars(Early()) == {"reward": "cascade", "exploration": 0.4, "boost": 2}
+
+
+def test_a_dataclass_subclasss_parameters_are_checked():
+    @dataclass
+    class Extended(UCBUserWise):
+        extra: int = 3
+
+    assert Extended(reward="Click").reward == "click"
+    with pytest.raises(InputError, match="exploration = -1 is impossible"):
+        Extended(exploration=-1)
+
+
+def test_a_mistyped_attribute_is_refused():
+    policy = UCBUserWise()
+    policy.exploraton = 3
+    with pytest.raises(InputError, match="exploraton"):
+        Scenario(policies=[policy])

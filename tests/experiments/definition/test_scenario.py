@@ -312,3 +312,37 @@ def test_a_sweep_of_history_cannot_change_the_number_of_ads_unawares():
 def test_a_swept_number_is_found_as_it_is_printed():
     scenario = Scenario(sweep={"clicks.noise": np.linspace(0, 0.3, 4)})
     assert scenario.cell(at={"clicks.noise": 0.1}).point is scenario.points[1]
+
+
+def explorations(scenario):
+    return [cell.policy.parameters["exploration"] for cell in scenario.cells]
+
+
+def test_a_position_is_one_in_the_swept_list_of_policies(tmp_path):
+    path = tmp_path / "s.toml"
+    path.write_text('[sweep]\npolicies = [["ucb-n", "ucb-uw"]]\n"policies.0.exploration" = [3, 4]')
+    for key, expected in [("ucb-uw", [3, 5, 4, 5]), ("1", [3, 5, 4, 5]), ("ucb-n", [5, 1])]:
+        assert explorations(Scenario.load(path, **{f"policies.{key}.exploration": 5})) == expected
+    lists, by_label = [["ucb-n", "ucb-uw"], ["ucb-uw", "ucb-n"]], "policies.ucb-uw.exploration"
+    sweep = {"policies": lists[:1], "policies.0.exploration": [3], by_label: [7]}
+    assert explorations(Scenario(sweep=sweep)) == [3, 7]
+    with pytest.raises(InputError, match="twice"):
+        Scenario(sweep=sweep | {"policies": lists})
+
+
+def test_a_key_is_set_inside_a_swept_policy_that_is_a_bare_name(tmp_path):
+    path = tmp_path / "s.toml"
+    path.write_text('policies = ["ucb-uw"]\n[sweep]\n"policies.ucb-uw" = ["ucb-uw", "ucb-n"]')
+    assert explorations(Scenario.load(path, **{"policies.0.exploration": 5})) == [5, 5]
+
+
+def test_a_case_can_rename_a_policy_and_cannot_set_its_key_twice():
+    def of(case):
+        return Scenario(policies=["ucb-uw"], sweep={"case": [case]})
+
+    scenario = of({"Label": "one", "policies.ucb-uw": {"label": "z", "exploration": 9}})
+    assert (scenario.points[0].values, explorations(scenario)) == ({"case": "one"}, [9])
+    with pytest.raises(InputError, match="twice"):
+        of({"policies.ucb-uw.exploration": 1, "policies.0.exploration": 7})
+    with pytest.raises(InputError, match="write keys as text"):
+        of({0: 1})

@@ -451,6 +451,9 @@ def test_a_lead_is_not_called_significant_by_a_test_that_favours_the_other():
     said = words(results, "answer").partition("random has the lowest lopsided")[2]
     assert "do not confirm this lead" in said
     assert "is significant" not in said
+    across = study(episodes=12, measures=[lopsided], sweep={"epochs": [10, 20]})
+    said = words(across, "answer").partition("random has the lowest lopsided")[2]
+    assert "On those that they share, the lead is not significant" in said
 
 
 def test_all_who_tie_are_named():

@@ -157,7 +157,8 @@ class Fixed(Spy):
 
 def test_the_parameters_of_a_users_policy_must_be_given_again(tmp_path):
     policy, path = {"name": Fixed, "ad": 1}, tmp_path / "state"
-    LivePolicy(policy, ads=["a", "b"]).save(path)
-    with pytest.raises(InputError, match="saved with ad set"):
-        LivePolicy.load(path, Fixed)
+    for given in (policy, Fixed(1)):
+        LivePolicy(given, ads=["a", "b"]).save(path)
+        with pytest.raises(InputError, match="saved with ad set"):
+            LivePolicy.load(path, Fixed)
     assert [LivePolicy.load(path, given).choose("ann") for given in (policy, Fixed(1))] == ["b"] * 2
