@@ -81,8 +81,18 @@ class _Copying:
             return None
         else:
             raise InputError(f"agent_reporters: no agent has {self.report!r}; set it in __init__")
-        is_mutable = hasattr(value, "__len__") and not isinstance(value, str | mesa.agent.AgentSet)
-        return copy.copy(value) if is_mutable else value
+        return _as_it_is_now(value)
+
+
+def _as_it_is_now(value: Any) -> Any:
+    """Not `deepcopy`, which would follow an agent to the whole model."""
+    if not hasattr(value, "__len__") or isinstance(value, str | mesa.agent.AgentSet):
+        return value
+    value = copy.copy(value)
+    if isinstance(value, dict | list):
+        for key, entry in value.items() if isinstance(value, dict) else enumerate(value):
+            value[key] = _as_it_is_now(entry)
+    return value
 
 
 def _one_of_each_class(model: mesa.Model) -> list[mesa.Agent]:
@@ -92,6 +102,15 @@ def _one_of_each_class(model: mesa.Model) -> list[mesa.Agent]:
 def rows_in(collector: mesa.DataCollector) -> int:
     columns = (*collector.model_vars.values(), collector._agent_records)
     return max(map(len, (*columns, collector._agenttype_records)))
+
+
+def drop_rows(collector: mesa.DataCollector, kept: int, step: int) -> None:
+    """Those past the first `kept`, which are all of this step."""
+    if rows_in(collector) > kept:
+        for column in (*collector.model_vars.values(), getattr(collector, "_collection_steps", [])):
+            del column[kept:]
+        for records in (collector._agent_records, collector._agenttype_records):
+            records.pop(step, None)
 
 
 def add_measures(collector: mesa.DataCollector, model: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..environments import Simulation
+from ..environments import InputError, Simulation
 from ..environments.native import is_compiled
 from .audience import AgentAudience
 from .roles import HOOKS, VALUE_HOOKS, Cast, check_no_method_is_hidden, methods_of
@@ -72,6 +72,17 @@ class Conductor:
                 alike = (user for user in users if type(user) is kind)
                 check_no_method_is_hidden(alike, methods_of(kind))
             self.attributes = attributes
+
+    def check_users_are_listed(self) -> None:
+        """One who is only taken out of `model.agents` would go on seeing ads."""
+        model, has_left = self.model, self.population.has_left
+        if len(model.agents) < len(has_left) - np.count_nonzero(has_left) + len(model._others):
+            for user in compress(model.users, ~has_left):
+                if user not in model.agents:
+                    raise InputError(
+                        f"user {user.id!r} is missing from model.agents; add them again, "
+                        "and call their own remove() to make them leave"
+                    )
 
     def totals_before(self, epochs: int) -> np.ndarray:
         """The ledger's, after each of that many epochs before the last."""

@@ -32,7 +32,7 @@ from .conductor import MOST_EPOCHS_IN_ONE_GO, Conductor
 from .grid import Grid
 from .log import Impression
 from .population import Population
-from .refusals import Guarded, fixed, read_only
+from .refusals import Argument, Guarded, fixed, read_only
 from .roles import VALUE_HOOKS, Cast
 from .stepping import SteppedModel
 from .user import User
@@ -106,6 +106,7 @@ class AdNetworkModel(SteppedModel, Visible):
     ads: tuple[str, ...] = fixed("it holds the ads' names; change their rates with events")
     network: Network = fixed("call follow() or unfollow() on a user")
     users: Many[User] = fixed("call remove() on a user")
+    epochs, schedule, cascade, feedback, events, record = (Argument() for _ in range(6))
     _grid: Grid | None = None
     changing = ("_rates",)
     _compiled_code_uses = (
@@ -173,6 +174,8 @@ class AdNetworkModel(SteppedModel, Visible):
         self._is_built = True
 
         self.datacollector = Collector(model_reporters, agent_reporters)
+        if self._batch and "clicks" in kwargs:  # In its rows, the measure takes that name.
+            self.datacollector._new_model_reporter("clicks_setting", lambda _: kwargs["clicks"])
         # Reporters may need what a subclass has yet to set. Then the first step collects.
         is_complete = type(self).__init__ is AdNetworkModel.__init__
         if self._collects and (is_complete or not (model_reporters or agent_reporters)):
@@ -212,6 +215,7 @@ class AdNetworkModel(SteppedModel, Visible):
         """Run one epoch. At the horizon the model stops running, and further steps do nothing."""
         if self.is_over:
             return
+        self._begin_epoch()
         has_own_order = (
             getattr(self.step_agents, "__func__", None) is not AdNetworkModel.step_agents
         )
@@ -326,6 +330,7 @@ class AdNetworkModel(SteppedModel, Visible):
     def _check_can_step(self) -> None:
         self.simulation.check_unbroken()
         self._conductor.check_methods()
+        self._conductor.check_users_are_listed()
 
     def _is_watched(self) -> bool:
         has_own_step = type(self).step is not AdNetworkModel.step

@@ -45,6 +45,23 @@ def fixed(way: str) -> Any:
     return Fixed(way)
 
 
+class Argument:
+    """One that only the constructor reads. A subclass may keep an attribute of that name."""
+
+    def __set_name__(self, cls: type, name: str) -> None:
+        self.cls, self.name = cls, name
+
+    def __get__(self, owner: Any, cls: type | None = None) -> Any:
+        if owner is not None and self.name in vars(owner):
+            return vars(owner)[self.name]
+        raise AttributeError(f"{self.name} is no attribute; the world's keys are in setting")
+
+    def __set__(self, owner: Any, value: Any) -> None:
+        if type(owner) is self.cls:
+            raise AttributeError(f"{self.name} is read-only; pass it to a new model")
+        vars(owner)[self.name] = value
+
+
 class Guarded:
     """Shows an object's attributes, with its arrays and its parts read-only."""
 

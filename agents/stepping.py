@@ -2,13 +2,16 @@
 
 import math
 import threading
-from typing import Any
+from typing import Any, NoReturn
 
 import mesa
 import numpy as np
 
+from ..environments import InputError
 from .batch import Batch
-from .collector import Collector, add_measures, rows_in
+from .collector import Collector, add_measures, drop_rows, rows_in
+
+MOST_IDLE_STEPS = 10_000
 
 
 class SteppedModel(mesa.Model):
@@ -19,7 +22,8 @@ class SteppedModel(mesa.Model):
 
     steps: int
     time: float
-    _last_id = 0
+    _last_id = _idle_steps = 0
+    _rows_before_step: int | None = None
 
     def __init__(self, rng: int, collect: bool, batch: Batch | None) -> None:
         # Mesa wraps what it finds under this name, and newer versions also schedule it.
@@ -63,6 +67,9 @@ class SteppedModel(mesa.Model):
             agent.unique_id = self._last_id = self._last_id + 1
         super().register_agent(agent)
 
+    def __copy__(self) -> NoReturn:
+        raise TypeError("a shallow copy would step the original; use copy.deepcopy")
+
     def _is_watched(self) -> bool:
         collector = self.datacollector
         has_reporters = self._collects and not (type(collector) is Collector and collector.is_bare)
@@ -99,11 +106,25 @@ class SteppedModel(mesa.Model):
             return
         # Another collector would keep a second row if the subclass collects too.
         rows = None if isinstance(self.datacollector, Collector) else rows_in(self.datacollector)
+        self._rows_before_step = rows
+        self._idle_steps += 1
+        if self._idle_steps > MOST_IDLE_STEPS:
+            raise InputError(
+                f"{MOST_IDLE_STEPS:,} steps in a row ran no epoch; call super().step() in "
+                f"{type(self).__name__}.step, or override step_agents in its place"
+            )
         type(self).step(self, *args, **kwargs)
         if self.is_over:
             self.running = False  # Whatever a subclass made of it.
+        self._rows_before_step = None
         if self._collects:
             self._collect(has_row=rows is not None and rows_in(self.datacollector) > rows)
+
+    def _begin_epoch(self) -> None:
+        """A row that a subclass has collected so far in this step would be an epoch behind."""
+        self._idle_steps = 0
+        if self._collects and self._rows_before_step is not None:
+            drop_rows(self.datacollector, self._rows_before_step, self.steps)
 
     def _collect(self, has_row: bool = False) -> None:
         if not has_row:

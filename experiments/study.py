@@ -68,6 +68,7 @@ def run(
         raise InputError(f"workers = {workers!r} is impossible; give 1 or more, and no scheduler")
     path = as_path(tempfile.mkdtemp(prefix="adcascade-") if out is None else out)
     with open_folder(path) as folder, progress_bar(progress) as bar:
+        folder.keep_other_versions_results()
         jobs = Jobs(scenario.cells, folder.journal)
         if jobs.all:
             compute(jobs, workers, scheduler, bar)

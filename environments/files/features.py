@@ -2,43 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..features import checked_features
-from ..support.cells import as_numbers, as_text
+from ..support.cells import as_numbers
 from ..support.columns import Column
 from ..support.errors import InputError, repeated
+from .feature_columns import find_columns, names_rows, with_index
 from .feature_table import FeatureTable
 from .feature_values import feature_values
 from .ids import number_ids
 from .limits import check_room
 from .options import Options
-from .rate_columns import ADS, FRACTION, REMARKS, is_unnamed
 from .reader import Reader
-from .table import Table, gist, names_users, words
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-_ID_WORDS = {
-    "id",
-    "uid",
-    "sku",
-    "code",
-    "key",
-    "visitor",
-    "viewer",
-    "follower",
-    "product",
-    "variant",
-}
-_YES_OR_NO = r"(?i)^(true|false)$"
+from .table import Table
 
 
 def read_feature_table(
@@ -72,30 +54,12 @@ def read_feature_table(
         f"{subject}s",
         subject,
         "feature",
-        lambda row: _names_rows(subject, row[0]) and any(row[1:]),
-        partial(_with_names, subject),
+        lambda row: names_rows(subject, row[0]) and any(row[1:]),
+        with_index,
         partial(_from_table, subject, categories),
         from_array,
     )
     return reader.read(source, Options(columns, separator, skip))
-
-
-def _names_rows(subject: str, heading: str) -> bool:
-    return names_users(heading) or (subject == "ad" and gist(heading) in ADS)
-
-
-def _is_id(subject: str, heading: str) -> bool:
-    """Past the first column, a heading such as "member" or "campaign" is a feature's."""
-    return "".join(words(heading)) in (subject, f"{subject}id", "id")
-
-
-def _with_names(subject: str, frame: pd.DataFrame) -> pd.DataFrame:
-    """The frame led by its index. One that may only count the rows has no heading, as in a file."""
-    if frame.index.nlevels > 1:
-        return frame.reset_index(allow_duplicates=True)
-    may_count = frame.index.name is None and frame.index.dtype.kind in "iu"
-    frame = frame.drop(columns=[frame.index.name], errors="ignore")
-    return frame.rename_axis("" if may_count else subject).reset_index(allow_duplicates=True)
 
 
 def _from_table(
@@ -103,8 +67,12 @@ def _from_table(
 ) -> FeatureTable:
     table = _with_header(table, options)
     header = table.header or [str(place + 1) for place in range(len(table.columns))]
-    key, *places = table.places(options.columns) if options.columns else _columns(subject, table)
     as_categories = table.places(categories)
+    key, *places = (
+        table.places(options.columns)
+        if options.columns
+        else find_columns(subject, table, as_categories)
+    )
     if unused := [place for place in as_categories if place not in places]:
         raise InputError(f"categories lists {header[unused[0]]!r}, which is no feature; remove it")
     ids, (id_of_row,) = number_ids(table, [key])
@@ -143,49 +111,3 @@ def _with_header(table: Table, options: Options) -> Table:
             f"{table.where(0)} holds values in place of a header; add one, or set columns"
         )
     return table
-
-
-def _columns(subject: str, table: Table) -> list[int]:
-    """The column of names, and then those of features."""
-    header = table.header or []
-    places = [place for place, name in enumerate(header) if not is_unnamed(name)]
-    for place in range(1, len(header)):
-        if is_unnamed(header[place]) and table.has(place, r"\S"):
-            raise InputError(f"column {place + 1} has values but no name; name its feature")
-    if (twice := repeated(header[place] for place in places)) is not None:
-        raise InputError(f"two columns are named {twice!r}; give each its own name")
-    first = 0 if table.has(0, r"\S") else min(places, default=0)
-    if is_unnamed(header[first]) and not table.has(first, r"[^\d\s]"):  # pandas' row numbers.
-        first = next(_better_names(subject, table, places), first)
-    ids = [
-        place
-        for place in places
-        if (_names_rows if place == first else _is_id)(subject, header[place])
-    ]
-    key = ids[0] if ids else first
-    if not ids and table.has(key, FRACTION):
-        raise InputError(
-            f"the first column holds fractions; put the {subject}s' names there, or set columns"
-        )
-    aside = {key, *ids, *(place for place in places if _is_remark(table, header[place], place))}
-    if not (features := [place for place in places if place not in aside]):
-        raise InputError(f"there is no feature beside the {subject}s' names; add a column")
-    return [key, *features]
-
-
-def _better_names(subject: str, table: Table, places: list[int]) -> Iterator[int]:
-    """The columns that would name the rows, if numbers without a heading did not come first."""
-    for place in places:
-        heading, cells = (table.header or [])[place], as_text(table.columns[place])
-        if _names_rows(subject, heading) and (place == places[0] or "name" in words(heading)):
-            yield place
-        elif place == places[0] and 2 * len(pc.unique(cells)) > len(cells):
-            is_text = table.kind(place) == "text" and not table.has(place, _YES_OR_NO)
-            if is_text or _ID_WORDS.intersection(words(heading)[-1:]):
-                yield place
-
-
-def _is_remark(table: Table, heading: str, place: int) -> bool:
-    """Whether a column holds notes, or other names for the rows."""
-    is_about = gist(heading) in REMARKS or (names_users(heading) and "name" in heading.casefold())
-    return is_about and table.kind(place) in ("text", "empty")

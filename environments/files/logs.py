@@ -128,11 +128,12 @@ def _read_outcomes(
         impressions = np.broadcast_to(np.int64(1), clicks.shape)
     else:
         impressions = read_counts(table, places["impressions"])
-        refuse_totals(table, impressions)
         if "rate" in places:
+            refuse_totals(table, impressions, impressions)  # A total's rate may be any average.
             clicks = _clicks_at_rates(table, places["rate"], impressions)
         else:
             clicks = read_counts(table, places["clicks"])
+            refuse_totals(table, impressions, clicks)
             if clicks.max() <= 1 < impressions.max():
                 _refuse_tally(table, places, roles)
     if (clicks > impressions).any():

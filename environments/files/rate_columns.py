@@ -12,7 +12,7 @@ from .table import Table, gist, names_users, words
 
 ADS = {"ad", "ads", "adid", "advert", "advertisement", "item", "arm", "creative", "campaign"}
 REMARKS = {"note", "notes", "remark", "remarks", "comment", "comments"}
-_MARGINS = {"all", "total", "grandtotal", "overall", "mean", "average"}
+_MARGINS = {"all", "total", "grandtotal", "overall", "mean", "average", "avg"}
 _EVENTS = {"click", "clicked", "isclick", "isclicked", "label", "reward", "outcome", "converted"}
 _COUNTS = (
     r"(n|num|total|numberof)?(impression|impr|imp|click|view|show|shown|trial)s?(count)?|count"

@@ -12,22 +12,33 @@ from .table import Table
 
 _TOTAL = r"(?i)^\s*(grand |report |sub-?)?totals?\s*(:.*)?$"
 _TOTAL_OF = r"(?i)^\s*(sub-?)?total (for |of )?|\s(sub-?)?total\s*$"
-_MARGIN = r"^All$"  # Of a pivot table in pandas.
+# What pivot tables and SQL's `ROLLUP` write for the thing that they sum over.
+_MARGIN = r"(?i)^\s*(\(?all( \w+)?\)?|overall|null|\\N|n/?a|<NA>|nan|)\s*$"
 
 
-def refuse_totals(table: Table, impressions: np.ndarray) -> None:
-    """An ad may be named Total too, so the impressions must bear it out."""
-    sums = np.append(0, impressions.cumsum())
+def refuse_totals(table: Table, impressions: np.ndarray, clicks: np.ndarray) -> None:
+    """An ad may be named Total or All too, so the counts must bear it out."""
+    sums, click_sums = np.append(0, impressions.cumsum()), np.append(0, clicks.cumsum())
     for column in table.columns:
-        texts = as_text(column)
+        texts = pc.fill_null(as_text(column), "")
         rows = np.flatnonzero(matches(texts, f"(?i)total|{_MARGIN}") & (impressions > 1))
-        labels, own = texts.take(rows), impressions[rows]
+        labels, own, own_clicks = texts.take(rows), impressions[rows], clicks[rows]
         # As many as a run of rows that ends or starts beside it.
-        far_ends = np.array([sums[rows] - own, sums[rows + 1] + own])
-        is_sum = (sums.take(sums.searchsorted(far_ends), mode="clip") == far_ends).any(axis=0)
-        is_total = matches(labels, _TOTAL) & (is_sum | (own == impressions.max()))
-        is_total |= matches(labels, _MARGIN) & (2 * own == sums[-1])
+        near, signs = np.array([rows, rows + 1]), np.array([[-1], [1]])
+        far = sums.searchsorted(sums[near] + signs * own).clip(max=len(impressions))
+        has_its_views = abs(sums[far] - sums[near]) == own
+        is_sum = (has_its_views & (abs(click_sums[far] - click_sums[near]) == own_clicks)).any(
+            axis=0
+        )
+        is_half = (2 * own == sums[-1]) & (2 * own_clicks == click_sums[-1]) & (len(clicks) > 2)
+        is_most = own == impressions.max()
+
+        is_total = matches(labels, _TOTAL) & (has_its_views.any(axis=0) | is_most)
         is_total |= is_sum & _is_total_of_another(labels, texts)
+        is_margin = matches(labels, _MARGIN)
+        if (is_sum | is_most)[is_margin].all():  # Else some are anonymous, and any sum is chance.
+            of_several = (has_its_views & (abs(far - near) > 1)).any(axis=0)
+            is_total |= is_margin & (own_clicks > 0) & (is_sum & of_several | is_half)
         if is_total.any():
             where = table.where(rows[is_total.argmax()])
             raise InputError(f"{where} is a total of other rows; remove all such rows")

@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 _NUMBER_OR_EMPTY = r"^([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)?$"
 _GROUPED = r"^\s*[-+\x{{2212}}]?[1-9]\d?\d?[{}]\d\d\d\s*$"
-# A unit ends a name, or stands beside the word for a rate. "10% off" is only an ad.
-_PERCENT, _RATE = "(%|percent(age)?|pct)", "(ctr|rate|prob(ability)?|click)"
+# A unit ends a name, or stands beside a bare word for a rate. "10% off" is only an ad.
+_PERCENT, _RATE = "(%|percent(age)?|pct)", r"(ctr|(click[\W_]*(through[\W_]*)?)?(rate|prob\w*))"
 _IN_PERCENT = re.compile(
     rf"(?i)[(\[](in )?{_PERCENT}[)\]]$|[a-z][ _]?%$|([ _.(]|(?-i:[a-z](?=P)))(percent|pct)$"
-    rf"|{_RATE}s?[\W_]*?(in[\W_]*?)?{_PERCENT}|^\W*?{_PERCENT}[\W_]*{_RATE}"
+    rf"|^\W*?({_RATE}[\W_]*?(in )?{_PERCENT}|{_PERCENT}[\W_]*{_RATE})[\W_]*(all\W*)?$"
 )
 
 

@@ -63,7 +63,9 @@ def _with_key_set(tables: dict[str, Any], key: str, value: Any) -> dict[str, Any
         if is_within(swept_place := place_of(swept), place):
             continue
         if swept == CASE:
-            values = [_case_with(place_of, case, key, value) for case in values]
+            values = [
+                _case_with(placer(tables, sweep | {CASE: [c]}), c, key, value) for c in values
+            ]
         elif is_within(place, swept_place):
             inner = place[len(swept_place) :]
             values = [_entry_with(swept_place, entry, inner, value) for entry in values]

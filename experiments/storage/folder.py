@@ -1,9 +1,11 @@
 """Writes a results folder without ever overwriting a file that the product did not write."""
 
 import re
+import shutil
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 
 from ...environments import InputError
@@ -52,6 +54,20 @@ class Folder:
             name = path.relative_to(self.path).as_posix()
             if name not in self._written and self._is_ours(name):
                 path.unlink()
+
+    def keep_other_versions_results(self) -> None:
+        """Copy them aside before a run replaces them, as this version may give other numbers."""
+        found = re.search(rb'"adcascade": "(\d[\w.+]*)"', _record(self.path))
+        if not found or (theirs := found[1].decode()) == version("adcascade"):
+            return
+        if not (kept := self.path / f"kept-{theirs}").exists():
+            partial = kept.with_name(kept.name + PARTIAL)
+            partial.mkdir(exist_ok=True)
+            for name in (*FILES, "depths.parquet"):
+                if (self.path / name).is_file():
+                    shutil.copy2(self.path / name, partial)
+            partial.rename(kept)
+            warnings.warn(f"the results of adcascade {theirs} are kept in {kept}", stacklevel=1)
 
     def _is_ours(self, name: str) -> bool:
         return (self.path / name).is_file() and (name, sha256(self.path / name)) in self._ours

@@ -76,3 +76,9 @@ def test_a_run_that_the_default_limit_would_cut_short_is_refused():
     with pytest.raises(InputError, match="give it max_steps=2000"):
         rows_of(epochs=2000)
     assert rows_of(epochs=2000, max_steps=2000).Step.tolist() == [2000]
+
+
+def test_a_swept_kind_of_clicks_is_kept_beside_the_measure():
+    parameters = {"clicks": ["inherit", "independent"], "seed": 1, "epochs": 2, "ads": 2}
+    rows = mesa.batch_run(AdNetworkModel, parameters, display_progress=False)
+    assert [row["clicks_setting"] for row in rows] == parameters["clicks"]

@@ -2,6 +2,7 @@
 
 import runpy
 import threading
+from copy import copy as shallow_copy
 
 import mesa
 import networkx as nx
@@ -273,3 +274,55 @@ def test_the_example_app_steps_and_resets():
     page.find(ipyvuetify.Btn, children=["Step"]).widget.click()
     assert app["model"].epoch == 1
     page.close()
+
+
+def test_an_own_collector_that_is_called_before_the_epoch_is_not_behind():
+    class Early(AdNetworkModel):
+        def step(self):
+            self.datacollector.collect(self)
+            super().step()
+
+    model = Early(**SMALL)
+    model.datacollector = mesa.DataCollector({"epoch": "epoch"}, {"seen": "impressions"})
+    model.run_model()
+    assert model.datacollector.model_vars["epoch"] == [0, 1, 2, 3, 4, 5]
+    seen = model.datacollector.get_agent_vars_dataframe().seen.groupby(level=0).max()
+    assert seen.tolist() == [0, 1, 2, 3, 4, 5]
+
+
+def test_a_step_that_never_runs_an_epoch_does_not_hang():
+    class Idle(AdNetworkModel):
+        def step(self):
+            pass
+
+    with pytest.raises(InputError, match=r"call super\(\).step\(\) in Idle.step"):
+        Idle(**SMALL, collect=False).run_model()
+
+
+def test_changes_that_would_go_unnoticed_are_refused():
+    model = AdNetworkModel(**SMALL)
+    with pytest.raises(AttributeError, match="epochs is read-only; pass it to a new model"):
+        model.epochs = 40
+    with pytest.raises(TypeError, match="deepcopy"):
+        shallow_copy(model)
+    model.agents.remove(model.user(1))
+    with pytest.raises(InputError, match="user '1' is missing from model"):
+        model.step()
+    own = type("Own", (AdNetworkModel,), {})(**SMALL)
+    own.events = ["mine"]
+    assert (own.events, hasattr(own, "epochs")) == (["mine"], False)
+
+
+def test_a_reporter_keeps_nested_values_as_they_were():
+    class Noting(User):
+        def __init__(self, model):
+            super().__init__(model)
+            self.notes = {"epochs": []}
+
+        def step(self):
+            self.notes["epochs"].append(self.model.epoch)
+
+    model = AdNetworkModel(**SMALL, user_class=Noting, agent_reporters={"notes": "notes"})
+    model.run_steps(2)
+    notes = model.datacollector.get_agent_vars_dataframe().notes.groupby(level=0).first()
+    assert [note["epochs"] for note in notes] == [[], [1], [1, 2]]

@@ -1,4 +1,5 @@
 import gzip
+import io
 
 import numpy as np
 import pandas as pd
@@ -84,9 +85,28 @@ def test_a_frame_of_numbers_alone_is_named_by_its_index():
 )
 def test_row_numbers_give_way_to_names_in_a_frame_and_in_its_file(read, columns, names):
     frame = pd.DataFrame(columns)
-    for table in read_feature_table(frame, "ad"), read(frame.to_csv()):
+    read_back = pd.read_csv(io.StringIO(frame.to_csv()))
+    for table in (
+        *(read_feature_table(source, "ad") for source in (frame, read_back)),
+        *(read(source.to_csv()) for source in (frame, read_back)),
+    ):
         assert table.names.to_pylist() == list(names)
         assert table.values[:, -1].tolist() == [1, 2, 3]
+
+
+def test_an_index_of_ids_is_kept_or_called_unclear():
+    users = pd.DataFrame({"zip_code": [5, 6], "name": ["Ann", "Bob"]}, index=[101, 102])
+    assert read_feature_table(users, "user").for_names(["102"]).tolist() == [[6]]
+    ads = pd.DataFrame({"colour": ["red", "blue"], "price": [1, 2]}, index=[101, 102])
+    with pytest.raises(InputError, match="may name the ads, and so may 'colour'"):
+        read_feature_table(ads, "ad")
+    assert read_feature_table(ads, "ad", categories=[1]).names.to_pylist() == ["101", "102"]
+
+
+def test_a_frames_own_columns_give_its_positions_and_its_kinds():
+    frame = pd.DataFrame({"login": ["1001", "1002"], "age": [20, 30], "size": [7, 8]})
+    table = read_feature_table(frame, "user", categories=[3])
+    assert (table.names.to_pylist(), table.columns[1:]) == (["1001", "1002"], ("size=7", "size=8"))
 
 
 def test_sparse_and_binned_columns_are_read_as_their_file_is(read):

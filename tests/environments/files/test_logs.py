@@ -133,6 +133,9 @@ def test_a_number_beside_outcomes_must_be_explained():
         ("Total,,500,9 a,1,10,1", 2),
         ("a,1,10,1 b,1,20,2 All,,30,3", 4),
         ("All,,30,3 b,1,20,2 a,1,10,1", 2),
+        ("a,1,10,1 b,1,20,2 Overall,all,30,3", 4),
+        ("a,1,10,1 a,2,20,2 a,NULL,30,3 b,1,5,2 b,NULL,5,2", 4),
+        ("a,All,30,3 a,1,10,1 a,2,20,2 b,All,5,2 b,1,5,2", 2),
         ("a,1,10,1 a,2,20,2 a~Total,,30,3 b,1,90,5", 4),
         ("b,1,90,5 Total~for~a,,30,3 a,1,10,1 a,2,20,2", 3),
     ],
@@ -143,12 +146,14 @@ def test_a_total_is_refused_wherever_it_stands(read, body, line):
 
 
 def test_the_totals_of_a_rollup_are_refused(read):
-    text = "user,ad,impressions,clicks\nann,a,10,1\nbob,a,20,2\nNULL,a,30,3\n"
-    with pytest.raises(InputError, match="line 5 has NULL for its ad"):
-        read(text + "NULL,NULL,30,3\n")
+    text = (
+        "user,ad,impressions,clicks\nann,a,10,1\nann,b,7,0\nbob,a,20,2\nNULL,a,30,3\nNULL,b,7,0\n"
+    )
+    with pytest.raises(InputError, match="line 7 has NULL for its ad"):
+        read(text + "NULL,NULL,37,3\n")
     with pytest.raises(InputError, match="rows without a user are totals"):
         read(text)
-    assert read(text.replace("30,3", "30,4")).totals()["impressions"] == 60
+    assert read(text.replace("30,3", "30,4")).totals()["impressions"] == 74
 
 
 @pytest.mark.parametrize(
@@ -167,7 +172,8 @@ def test_a_second_spelling_is_refused_beside_the_right_one(read, found, lost):
 
 
 def test_an_ad_may_be_named_total(read):
-    assert len(read("ad,impressions,clicks\na,90,1\nPaste Total,90,2\n").ads) == 2
+    assert len(read("ad,impressions,clicks\nPaste,90,1\nPaste Total,90,2\n").ads) == 2
+    assert len(read("ad,impressions,clicks\nAll,90,1\nTargeted,90,2\n").ads) == 2
     assert read("ad,impressions,clicks\na,90,1\nTotal,20,2\nAll,30,2\n").ads == (
         "All",
         "Total",

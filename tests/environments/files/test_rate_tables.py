@@ -210,3 +210,4 @@ def test_a_margin_is_no_ad_unless_it_is_listed(read, name):
 def test_percent_is_a_unit_only_where_it_reads_as_one(read):
     assert read("user,ad,pct_ctr\nann,a,0.5\n").rates.tolist() == [[0.005]]
     assert read("user,10% off,hatsPct\nann,0.5,0.5\n").rates.tolist() == [[0.5, 0.005]]
+    assert read("user,corporate_pct_off,Low rate % APR\nann,0.5,0.5\n").rates.min() == 0.5

@@ -346,3 +346,11 @@ def test_a_case_can_rename_a_policy_and_cannot_set_its_key_twice():
         of({"policies.ucb-uw.exploration": 1, "policies.0.exploration": 7})
     with pytest.raises(InputError, match="write keys as text"):
         of({0: 1})
+
+
+def test_each_case_places_a_key_in_its_own_list_of_policies(tmp_path):
+    (path := tmp_path / "s.toml").write_text(
+        'policies = ["ucb-n", "ucb-uw"]\n'
+        'sweep.case = [{ "policies.1.exploration" = 3 }, { policies = ["ucb-uw"] }]'
+    )
+    assert explorations(Scenario.load(path, **{"policies.ucb-uw.exploration": 9})) == [2, 9, 9]

@@ -40,7 +40,9 @@ def test_a_format_1_folder_rebuilds_its_report_and_can_be_run_into_again(tmp_pat
     page = write_report(folder).read_text("utf-8")
     assert all(words in page for words in ("lowest full regret", "published values", "ucb-maxn"))
 
-    new = run(folder / "scenario.toml", folder, workers=1)
+    with pytest.warns(UserWarning, match="results of adcascade 0.1.0 are kept"):
+        new = run(folder / "scenario.toml", folder, workers=1)
     for table, before in tables.items():
+        pd.testing.assert_frame_equal(getattr(Results.load(folder / "kept-0.1.0"), table), before)
         pd.testing.assert_frame_equal(getattr(new, table)[list(before)], before)
-    assert not list(folder.glob("*kept*"))
+    assert not list(folder.glob("*.kept*"))
