@@ -1,9 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-# `make test LOWEST=1 VENV=.venv-lowest` tests the lowest versions that setup.cfg accepts.
-# Those use each other in ways that have since been deprecated.
-PINS := $(if $(LOWEST),$(shell sed -nE 's/^ +([a-z0-9-]+)[^>]*>=([0-9.]+).*/\1==\2/p' setup.cfg))
 
 .PHONY: paper test lint docs figures benchmark
 
@@ -11,7 +8,7 @@ paper: $(VENV)/.installed
 	$(BIN)/adcascade run ads-paper
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n auto --dist loadgroup $(if $(LOWEST),-W ignore::DeprecationWarning)
+	$(BIN)/pytest -q -n auto --dist loadgroup
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -41,7 +38,7 @@ $(VENV)/.installed: setup.cfg | $(BIN)/python
 	touch $@
 
 $(VENV)/.installed-dev: setup.cfg | $(BIN)/python
-	$(BIN)/python -m pip install -q -e ".[viz,cluster,test,lint]" $(PINS)
+	$(BIN)/python -m pip install -q -e ".[viz,cluster,test,lint]"
 	touch $@ $(VENV)/.installed
 
 $(VENV)/.installed-docs: setup.cfg | $(BIN)/python

@@ -1,6 +1,5 @@
 """The model's data collector."""
 
-import copy
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -40,17 +39,14 @@ class Collector(mesa.DataCollector):
                 kind = int if measure.is_count else float
                 self.model_vars[measure.name] += column.astype(kind).tolist()
         steps = range(first_step, first_step + len(totals))
-        getattr(self, "_collection_steps", []).extend(map(float, steps))
+        self._collection_steps.extend(map(float, steps))
 
     def collect(self, model: Any) -> None:
-        steps = getattr(self, "_collection_steps", [])  # Where Mesa 3.5's `batch_run` looks.
         if self._last_step == model.steps:
-            for column in (*self.model_vars.values(), steps):
+            for column in (*self.model_vars.values(), self._collection_steps):
                 del column[-1:]
         self._last_step = model.steps
         super().collect(model)
-        if not steps or steps[-1] < model.steps:  # Mesa 3.5.0 notes none without a reporter.
-            steps.append(model.steps)
         for name in self.totals:
             self.model_vars[name].append(getattr(model, name))
         add_measures(self, model)
@@ -59,40 +55,22 @@ class Collector(mesa.DataCollector):
         return pd.DataFrame(self.model_vars)
 
     def _new_agent_reporter(self, name: str, reporter: Any) -> None:
-        super()._new_agent_reporter(name, reporter)
-        self.agent_reporters[name] = _Copying(reporter, self.agent_reporters[name])
+        is_name = isinstance(reporter, str)
+        super()._new_agent_reporter(name, _WhereItExists(reporter) if is_name else reporter)
 
 
-class _Copying:
-    """An agent reporter that copies arrays and lists, which the agent may go on to change.
+class _WhereItExists:
+    """A reporter of an attribute that only some classes of agents have, which Mesa would refuse."""
 
-    Mesa 3.3 would keep the thing itself, and would report None for a mistyped attribute.
-    """
-
-    def __init__(self, given: Any, report: Any) -> None:
-        self.report = given if isinstance(given, str) else report
+    def __init__(self, attribute: str) -> None:
+        self.attribute = attribute
 
     def __call__(self, agent: mesa.Agent) -> Any:
-        if not isinstance(self.report, str):
-            value = self.report(agent)
-        elif hasattr(agent, self.report):
-            value = getattr(agent, self.report)
-        elif any(hasattr(other, self.report) for other in _one_of_each_class(agent.model)):
+        if hasattr(agent, self.attribute):
+            return getattr(agent, self.attribute)
+        if any(hasattr(other, self.attribute) for other in _one_of_each_class(agent.model)):
             return None
-        else:
-            raise InputError(f"agent_reporters: no agent has {self.report!r}; set it in __init__")
-        return _as_it_is_now(value)
-
-
-def _as_it_is_now(value: Any) -> Any:
-    """Not `deepcopy`, which would follow an agent to the whole model."""
-    if not hasattr(value, "__len__") or isinstance(value, str | mesa.agent.AgentSet):
-        return value
-    value = copy.copy(value)
-    if isinstance(value, dict | list):
-        for key, entry in value.items() if isinstance(value, dict) else enumerate(value):
-            value[key] = _as_it_is_now(entry)
-    return value
+        raise InputError(f"agent_reporters: no agent has {self.attribute!r}; set it in __init__")
 
 
 def _one_of_each_class(model: mesa.Model) -> list[mesa.Agent]:
@@ -104,13 +82,13 @@ def rows_in(collector: mesa.DataCollector) -> int:
     return max(map(len, (*columns, collector._agenttype_records)))
 
 
-def drop_rows(collector: mesa.DataCollector, kept: int, step: int) -> None:
+def drop_rows(collector: mesa.DataCollector, kept: int, time: float) -> None:
     """Those past the first `kept`, which are all of this step."""
     if rows_in(collector) > kept:
-        for column in (*collector.model_vars.values(), getattr(collector, "_collection_steps", [])):
+        for column in (*collector.model_vars.values(), collector._collection_steps):
             del column[kept:]
         for records in (collector._agent_records, collector._agenttype_records):
-            records.pop(step, None)
+            records.pop(time, None)
 
 
 def add_measures(collector: mesa.DataCollector, model: Any) -> None:

@@ -136,11 +136,8 @@ class _Order:
         """Whether `model.agents` is other than the users by number, and then the other agents."""
         model = self.model
         # Whatever reorders an `AgentSet` gives it a new dict.
-        store = getattr(model.agents._agents, "data", model.agents._agents)
+        store = model.agents._agents
         if store is not self.store:
             present = compress(model.users, ~model._population.has_left)
             self.store, self.differs = store, list(model.agents) != [*present, *model._others]
         return self.differs
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"store": None}  # It may hold weak references.

@@ -1,6 +1,5 @@
 """The network as a Mesa space, for drawing and for walking. Users edit it by following."""
 
-import inspect
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from random import Random
@@ -14,8 +13,6 @@ from ..environments import InputError, Network
 from ..environments.support.garbage import making_lasting_objects
 from .user import User
 
-# Newer versions of Mesa lay the graph out unless told not to, which takes minutes on a large one.
-_NO_LAYOUT = {"layout": None} if "layout" in inspect.signature(NetworkSpace).parameters else {}
 _GRAPH_EDITS = [
     name for name in dir(nx.DiGraph) if name.startswith(("add_", "remove_", "clear", "update"))
 ]
@@ -77,7 +74,8 @@ class Grid(NetworkSpace):
     def __init__(self, network: Network, users: Iterable[User], random: Random) -> None:
         self._network = network
         nodes = nx.empty_graph(network.users, nx.DiGraph)
-        super().__init__(nodes, random=random, cell_klass=_Cell, **_NO_LAYOUT)
+        # A layout would take minutes on a large graph.
+        super().__init__(nodes, random=random, cell_klass=_Cell, layout=None)
         del self.G
         for user in users:
             self._cells[user.number].add_agent(user)
@@ -104,11 +102,7 @@ class Grid(NetworkSpace):
                 _guard_edge(self.G, followed, follower, known | data)
         for followed in {followed for followed, _ in follows}:
             self._connect_single_cell(self[followed])
-            vars(self[followed]).pop("neighborhood", None)
-        # Mesa remembers the neighbourhoods of all cells together.
-        for remembered in (Cell.get_neighborhood, Cell._neighborhood):
-            if hasattr(remembered, "cache_clear"):
-                remembered.cache_clear()
+        self[0]._clear_cache()  # The neighbourhoods of all cells.
 
     def _connect_single_cell(self, cell: Cell) -> None:
         followers = self._network.followers_of(cell.coordinate).tolist()

@@ -26,7 +26,7 @@ from ..environments.support.origins import is_ours
 from ..policies import Policy
 from ..policies.recipe import PolicyRecipe
 from .arguments import setting_of
-from .batch import batch_of
+from .batch import is_in_batch_run
 from .collector import Collector
 from .conductor import MOST_EPOCHS_IN_ONE_GO, Conductor
 from .grid import Grid
@@ -166,15 +166,16 @@ class AdNetworkModel(SteppedModel, Visible):
         self._draw(setting, episode, recipe)
         if is_new:
             setting.check_valuation(1, cast.overrides(*VALUE_HOOKS))
-        super().__init__(self._episode.keys.agents, collect, batch_of(self, setting.epochs))
-        if scenario is not None:  # Newer versions of SolaraViz pass one of Mesa's.
+        is_in_batch = is_in_batch_run(self, setting.epochs)  # It reads nothing but the collector.
+        super().__init__(self._episode.keys.agents, collect or is_in_batch)
+        if scenario is not None:  # SolaraViz passes one of Mesa's.
             self.scenario = scenario
         self.log: list[Impression] | None = [] if record else None
         self._populate(Cast(others, stars))
         self._is_built = True
 
         self.datacollector = Collector(model_reporters, agent_reporters)
-        if self._batch and "clicks" in kwargs:  # In its rows, the measure takes that name.
+        if is_in_batch and "clicks" in kwargs:  # In its rows, the measure takes that name.
             self.datacollector._new_model_reporter("clicks_setting", lambda _: kwargs["clicks"])
         # Reporters may need what a subclass has yet to set. Then the first step collects.
         is_complete = type(self).__init__ is AdNetworkModel.__init__

@@ -98,6 +98,6 @@ class _Hook:
         )
 
 
-def hook(method: F) -> F:
+def hook[F: Callable[..., Any]](method: F) -> F:
     """A method that is called only where a class overrides it, and so cannot be assigned to."""
     return cast(F, _Hook(method))

@@ -22,7 +22,7 @@ class Role(NamedTuple):
     parameters: dict[str, Any]
 
     @classmethod
-    def of(cls, kind: Any, parameters: Mapping[str, Any]) -> "Role":
+    def of(cls, kind: Any, parameters: Mapping[str, Any]) -> Role:
         if not (isinstance(kind, type) and issubclass(kind, User)):
             raise InputError(f"{kind!r} is not an agent class; subclass adcascade.agents.User")
         check_arguments(kind, 1, parameters)
@@ -48,7 +48,7 @@ class Cast(NamedTuple):
         user_params: Mapping[str, Any] | None,
         influencer_class: Any,
         influencer_params: Mapping[str, Any] | None,
-    ) -> "Cast":
+    ) -> Cast:
         """Influencers without a class have that of the others, and any parameter that they lack."""
         others = Role.of(user_class, user_params or {})
         if influencer_class is None:

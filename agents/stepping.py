@@ -8,7 +8,6 @@ import mesa
 import numpy as np
 
 from ..environments import InputError
-from .batch import Batch
 from .collector import Collector, add_measures, drop_rows, rows_in
 
 MOST_IDLE_STEPS = 10_000
@@ -22,18 +21,21 @@ class SteppedModel(mesa.Model):
 
     steps: int
     time: float
-    _last_id = _idle_steps = 0
-    _rows_before_step: int | None = None
 
-    def __init__(self, rng: int, collect: bool, batch: Batch | None) -> None:
-        # Mesa wraps what it finds under this name, and newer versions also schedule it.
+    def __init__(
+        self,
+        rng: int,
+        collect: bool,
+    ) -> None:
+        # Mesa wraps what it finds under this name, and schedules it.
         self.__dict__["step"] = self._step_and_collect
         super().__init__(rng=rng)
         self._mesa_step, self.__dict__["step"] = self.step, self._step_alone
         self._lock = _Lock()
         self._steps_wanted = 1.0  # Always a float, or compiled agents would be compiled again.
-        self._batch = batch
-        self._collects = collect or batch is not None  # `batch_run` reads nothing else.
+        self._idle_steps = 0
+        self._rows_before_step: list[int] = []  # Of a collector that is not ours, during a step.
+        self._collects = collect
 
     @property
     def is_over(self) -> bool:
@@ -41,7 +43,7 @@ class SteppedModel(mesa.Model):
         raise NotImplementedError
 
     def _check_can_step(self) -> None:
-        """Raise before Mesa counts a step. After an error, Mesa 3.5.0 would skip it in silence."""
+        """Raise before Mesa counts a step. After an error, it would skip the next in silence."""
         raise NotImplementedError
 
     def run_model(self) -> None:
@@ -61,21 +63,14 @@ class SteppedModel(mesa.Model):
                 finally:
                     self._steps_wanted = 1.0
 
-    def register_agent(self, agent: mesa.Agent) -> None:
-        # Mesa 3.3 counts agents in a class attribute, which would keep every model alive.
-        if getattr(mesa.Agent, "_ids", {}).pop(self, None):
-            agent.unique_id = self._last_id = self._last_id + 1
-        super().register_agent(agent)
-
     def __copy__(self) -> NoReturn:
         raise TypeError("a shallow copy would step the original; use copy.deepcopy")
 
     def _is_watched(self) -> bool:
         collector = self.datacollector
         has_reporters = self._collects and not (type(collector) is Collector and collector.is_bare)
-        # Newer versions of Mesa have observers, and events besides the one for the next step.
-        has_events = len(getattr(self, "_event_list", ())) > 1
-        has_observers = any(getattr(self, "subscribers", {}).values())
+        has_events = len(self._event_list) > 1  # Besides the one for the next step.
+        has_observers = any(self.subscribers.values())
         return has_reporters or has_events or has_observers or self.step != self._step_alone
 
     def _count_steps(self, totals: np.ndarray) -> None:
@@ -83,8 +78,7 @@ class SteppedModel(mesa.Model):
         if self._collects:
             self.datacollector.add_rows(self.steps, totals)
         self.steps += len(totals)
-        if hasattr(self, "_event_list"):
-            self.time += len(totals)
+        self.time += len(totals)
 
     def _step_alone(self, *args: Any, **kwargs: Any) -> None:
         with self._lock.held:  # SolaraViz starts a step while one that it paused is still running.
@@ -96,17 +90,15 @@ class SteppedModel(mesa.Model):
                 self._collect()
             before = self.steps
             self._mesa_step(*args, **kwargs)
-            if self.steps > before + 1 and hasattr(self, "_event_list"):
+            if self.steps > before + 1:
                 self.time += self.steps - before - 1  # Mesa has put it back.
-            if self._batch and not self.running:
-                self._batch.end(self)
 
     def _step_and_collect(self, *args: Any, **kwargs: Any) -> None:
         if self.is_over:
             return
         # Another collector would keep a second row if the subclass collects too.
         rows = None if isinstance(self.datacollector, Collector) else rows_in(self.datacollector)
-        self._rows_before_step = rows
+        self._rows_before_step[:] = [] if rows is None else [rows]
         self._idle_steps += 1
         if self._idle_steps > MOST_IDLE_STEPS:
             raise InputError(
@@ -116,15 +108,15 @@ class SteppedModel(mesa.Model):
         type(self).step(self, *args, **kwargs)
         if self.is_over:
             self.running = False  # Whatever a subclass made of it.
-        self._rows_before_step = None
+        self._rows_before_step.clear()
         if self._collects:
             self._collect(has_row=rows is not None and rows_in(self.datacollector) > rows)
 
     def _begin_epoch(self) -> None:
         """A row that a subclass has collected so far in this step would be an epoch behind."""
         self._idle_steps = 0
-        if self._collects and self._rows_before_step is not None:
-            drop_rows(self.datacollector, self._rows_before_step, self.steps)
+        if self._collects and self._rows_before_step:
+            drop_rows(self.datacollector, self._rows_before_step[0], self.time)
 
     def _collect(self, has_row: bool = False) -> None:
         if not has_row:

@@ -50,7 +50,7 @@ def _shallow_copy(thing: Any) -> Any:
     return copy
 
 
-def _run(pair: "_Pair") -> None:
+def _run(pair: _Pair) -> None:
     """A few ads come again and again, as they do once a policy has settled."""
     agent = pair.agent
     twins, rng = Twins(pair, agent), np.random.default_rng(0)

@@ -102,15 +102,12 @@ class Placed(FixedAgent):
 def building():
     """Each starts from the same networkx graph, and gives each user rates for 20 ads."""
     graph = nx.barabasi_albert_graph(CROWD, 3, seed=1)
-    no_layout = {"layout": None} if "layout" in Network.__init__.__code__.co_varnames else {}
 
     def plain_mesa():
         model = mesa.Model(rng=1)
-        model.grid = Network(graph, random=model.random, **no_layout)
+        model.grid = Network(graph, random=model.random, layout=None)
         for cell, rates in zip(model.grid, model.rng.random((CROWD, 20)), strict=True):
             Placed(model, cell, rates)
-        # Mesa 3.3 would keep the model alive, and so slow all later collections of garbage.
-        getattr(mesa.Agent, "_ids", {}).pop(model, None)
         return 1
 
     def model():

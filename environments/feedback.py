@@ -32,7 +32,7 @@ class Feedback:
         self.links = np.zeros((0, 0), bool) if links is None else links
         self._r = np.zeros(1)  # Python sees changes to an array as compiled code makes them.
 
-    def view(self) -> "Feedback":
+    def view(self) -> Feedback:
         """One that follows this, and cannot be written through."""
         view = object.__new__(Feedback)
         view.__setstate__(vars(self) | {"_live": [self.links, self._r]})

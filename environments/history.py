@@ -16,13 +16,13 @@ class Counts(NamedTuple):
     impressions: np.ndarray
     clicks: np.ndarray
 
-    def where(self, rows: np.ndarray) -> "Counts":
+    def where(self, rows: np.ndarray) -> Counts:
         return Counts(*(column[rows] for column in self))
 
-    def and_then(self, other: "Counts") -> "Counts":
+    def and_then(self, other: Counts) -> Counts:
         return Counts(*map(np.append, self, other))
 
-    def summed(self) -> "Counts":
+    def summed(self) -> Counts:
         """One row for each pair that has impressions, in the order of users and then ads."""
         order = np.argsort(self.users.astype(np.int64) << 32 | self.ads, kind="stable")
         users, ads = self.users[order], self.ads[order]

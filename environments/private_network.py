@@ -18,7 +18,7 @@ class PrivateNetwork(Network):
     """Shares the read-only arrays of a network, and has its own ids and matrices."""
 
     @classmethod
-    def of(cls, network: Network) -> "PrivateNetwork":
+    def of(cls, network: Network) -> PrivateNetwork:
         fields: dict[str, Any] = network.__getstate__() | {"ids": list(network.ids)}
         private = cls(**fields)
         vars(private)["_shared"] = vars(network).get("_shared", network)
@@ -34,7 +34,7 @@ class PrivateNetwork(Network):
         return self._remembered.setdefault((compute, args), read_only_copy(result))
 
 
-def _once(network: Network, compute: Callable[..., T], args: tuple[Hashable, ...]) -> T:
+def _once[T](network: Network, compute: Callable[..., T], args: tuple[Hashable, ...]) -> T:
     """Each episode has its own copy of a function, so results go by its content."""
     results, walk = network.once(_results_of_users), Walk((compute, args))
     known = results.get(walk.digest)

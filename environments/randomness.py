@@ -29,7 +29,7 @@ class Keys(NamedTuple):
 
     @classmethod
     @functools.lru_cache(_EPISODES_KEPT)
-    def of(cls, seed: int, episode: int) -> "Keys":
+    def of(cls, seed: int, episode: int) -> Keys:
         sequence = np.random.SeedSequence(seed, spawn_key=(episode,))
         # 63 bits, so that Numba takes every key for the same signed type.
         return cls(*(sequence.generate_state(len(cls._fields), np.uint64) >> 1).tolist())

@@ -101,7 +101,7 @@ class World:
         self._weights, self._weights_fault = network.once(_weights_or_fault)
         self._chances = network.once(edge_chances, cascade.chance)
 
-    def with_network(self, network: Network) -> "World":
+    def with_network(self, network: Network) -> World:
         """The same users and rules on other edges."""
         features = Features(self.ad_features, self.user_features)
         rules = self.schedule, self.cascade, self.feedback
@@ -109,7 +109,7 @@ class World:
             network, self.ads, self.epochs, *rules, features, self.history, self.may_be_late
         )
 
-    def private(self) -> "World":
+    def private(self) -> World:
         """The same world for the user's code, which cannot change this one through it."""
         private = copy.copy(self)
         private.network, private.feedback = PrivateNetwork.of(self.network), self.feedback.view()

@@ -29,10 +29,7 @@ def portrayal(user):
 
 model = Florence(rng=1)
 renderer = SpaceRenderer(model)
-if hasattr(renderer, "setup_agents"):
-    renderer.setup_agents(portrayal).render()
-else:  # Mesa 3.3
-    renderer.render(portrayal)
+renderer.setup_agents(portrayal).render()
 
 page = SolaraViz(
     model,

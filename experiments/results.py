@@ -70,7 +70,7 @@ class Results:
         try:
             study = json.loads((folder / "study.json").read_bytes())
             version = study["format_version"]
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             raise InputError(f"{folder} has no study.json; run a scenario into it first") from None
         except (ValueError, KeyError, TypeError) as error:
             raise _damaged(folder / "study.json") from error

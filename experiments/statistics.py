@@ -19,7 +19,7 @@ class RunningMean:
     """The counts, the means, and the sums of squared deviations."""
 
     @classmethod
-    def empty(cls, shape: tuple[int, ...]) -> "RunningMean":
+    def empty(cls, shape: tuple[int, ...]) -> RunningMean:
         return cls(np.zeros((3, *shape)))
 
     def add(self, sample: np.ndarray) -> None:

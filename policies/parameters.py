@@ -18,7 +18,7 @@ NonNegative = Annotated[float, pydantic.Field(ge=0, le=1e12)]
 
 
 @dataclass_transform(kw_only_default=True)
-def built_in(cls: C) -> C:
+def built_in[C: type](cls: C) -> C:
     """Make the annotated attributes of a policy its validated parameters, and compile it."""
     config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False)
     made: Any = pydantic.dataclasses.dataclass(cls, config=config, kw_only=True, eq=False)

@@ -29,7 +29,7 @@ class PolicyRecipe:
     parameters: dict[str, Any]
 
     @classmethod
-    def of(cls, entry: Any, inputs: Inputs | None = None) -> "PolicyRecipe":
+    def of(cls, entry: Any, inputs: Inputs | None = None) -> PolicyRecipe:
         """Read a name, `"file.py:Class"`, a class, an object, or a table with one as its `name`."""
         if isinstance(entry, PolicyRecipe):
             return entry

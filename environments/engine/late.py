@@ -13,7 +13,7 @@ CHUNK = 4096
 _END_OF_EPOCH = -1
 
 
-def held_back(policy: Any, world: World) -> "Late":
+def held_back(policy: Any, world: World) -> Late:
     return (_LateBidder if is_bidding(policy, world) else Late)(policy, world)
 
 

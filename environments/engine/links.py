@@ -9,7 +9,7 @@ from ..randomness import subkey
 from ..world import World
 
 
-def links_for(world: World) -> "EveryEdge | ByChance":
+def links_for(world: World) -> EveryEdge | ByChance:
     return EveryEdge(world) if world.cascade.chance == 1 else ByChance(world)
 
 

@@ -26,7 +26,7 @@ POLICY = "policy"
 WORLD = ""
 
 
-def higher_is_better(function: F) -> F:
+def higher_is_better[F: Callable[..., Any]](function: F) -> F:
     """Mark a measure of which more is better. Without the mark, less is."""
     function.higher_is_better = True  # type: ignore[attr-defined]
     return function
@@ -41,7 +41,7 @@ class Probe:
     parameters: dict[str, Any]
 
     @classmethod
-    def of(cls, entry: Any, inputs: Inputs) -> "Probe":
+    def of(cls, entry: Any, inputs: Inputs) -> Probe:
         """Read `"file.py:function"`, a function, or a table with one as its `name`."""
         if isinstance(entry, Probe):
             return entry

@@ -124,7 +124,7 @@ class Simulation:
                 "episode cannot go on; start it again with the same seed"
             )
 
-    def prepare(self) -> "_Machine":
+    def prepare(self) -> _Machine:
         """The scheduler as machine code, compiled now if it has to be."""
         machine = self._machine
         if not (machine and machine.scheduler is self._scheduler and machine.mirror.is_current()):
@@ -153,7 +153,7 @@ class Simulation:
         for array in vars(self).pop("_read_only"):  # Writable, it would need other machine code.
             array.flags.writeable = False
 
-    def _for_one_go(self) -> "_Machine | Replica":
+    def _for_one_go(self) -> _Machine | Replica:
         """A mirror would be most of the work of a short episode, so copy the last one's layout."""
         if not self._calls_no_user_code or self._machine:
             return self.prepare()

@@ -77,7 +77,7 @@ def _index(table: Table) -> int | None:
         if place >= leading and header[place] not in (_NAMES, _NUMBERS):
             raise InputError(f"column {place + 1} has values but no name; name its feature")
     saved = [place for place in filled if header[place] != _NUMBERS]
-    return (saved or filled or [None])[-1]
+    return max(saved or filled, default=None)
 
 
 def _index_or_other(subject: str, table: Table, index: int, places: list[int]) -> int:

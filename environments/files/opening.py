@@ -95,7 +95,7 @@ def parsing(kind: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except (InputError, UnicodeDecodeError, MemoryError):
+    except InputError, UnicodeDecodeError, MemoryError:
         raise
     except RecursionError:
         raise InputError(f"this is nested too deeply to be {kind}; export it again") from None
@@ -129,7 +129,7 @@ def reading(path: Path) -> Iterator[None]:
         ) from None
     except MemoryError:
         raise InputError(f"{path}: it does not fit in memory; use a part of the data") from None
-    except (EOFError, zlib.error, BadZipFile, NotImplementedError):
+    except EOFError, zlib.error, BadZipFile, NotImplementedError:
         raise InputError(damaged) from None
     except OSError as error:
         if error.errno is None:  # as from gzip and bz2

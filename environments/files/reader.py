@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Reader(Generic[T]):
+class Reader[T]:
     """What is particular to one kind of table.
 
     Attributes
@@ -90,7 +90,7 @@ class Reader(Generic[T]):
     def _matrix(self, array: Any) -> np.ndarray:
         try:
             values = np.array(array, np.float64, order="C")
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(
                 "this is not an array of numbers; give one, a DataFrame or a path"
             ) from None

@@ -99,7 +99,7 @@ class Log:
                     "write the two alike"
                 )
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         users, ads, impressions, clicks = self.counts

@@ -25,7 +25,7 @@ class Sample(NamedTuple):
     communities: int
 
     @classmethod
-    def of(cls, log: Log, community_of_user: np.ndarray, communities: int) -> "Sample":
+    def of(cls, log: Log, community_of_user: np.ndarray, communities: int) -> Sample:
         """`community_of_user` has a last entry for unnamed users."""
         counts = log.counts
         is_kept = np.append(_most_served(log), False)

@@ -17,7 +17,7 @@ class Atlas:
     reach. That one cannot be used again.
     """
 
-    def __init__(self, root: Any, earlier: "Atlas | None" = None) -> None:
+    def __init__(self, root: Any, earlier: Atlas | None = None) -> None:
         self._homes: dict[int, tuple[Shape, int]] = {}
         self._lists: dict[int, tuple[Many[Any], Shape, array[int]]] = {}
         self._new: list[Shape] = []
@@ -62,7 +62,7 @@ class Atlas:
             self._lists[id(value)] = value, self._homes[id(value.members[0])][0], words
         return self._lists[id(value)][2].buffer_info()[0]
 
-    def _take_over(self, earlier: "Atlas") -> None:
+    def _take_over(self, earlier: Atlas) -> None:
         self._homes, self._lists = earlier._homes, earlier._lists
         kept = _reached_from(shape for shape in earlier.shapes if isinstance(shape, Rows))
         for shape in earlier.shapes:

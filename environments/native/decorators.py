@@ -13,7 +13,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 @overload
-def compiled(cls: C, /) -> C: ...
+def compiled[C: type](cls: C, /) -> C: ...
 @overload
 def compiled(*, check_bounds: bool) -> Callable[[C], C]: ...
 def compiled(cls: Any = None, /, *, check_bounds: bool = True) -> Any:
@@ -36,7 +36,7 @@ def compiled(cls: Any = None, /, *, check_bounds: bool = True) -> Any:
     return cls
 
 
-def apart(method: F) -> F:
+def apart[F: Callable[..., Any]](method: F) -> F:
     """Mark a long method of a compiled class, which is then called and not inlined.
 
     Otherwise it is optimised again inside each of its callers, which makes compiling slow.
@@ -50,7 +50,7 @@ def is_compiled(cls: type) -> bool:
 
 
 @overload
-def kernel(function: F, /) -> F: ...
+def kernel[F: Callable[..., Any]](function: F, /) -> F: ...
 @overload
 def kernel(**options: Any) -> Callable[[F], F]: ...
 def kernel(function: Any = None, /, **options: Any) -> Any:

@@ -33,7 +33,7 @@ class Callback:
         return self.function(*args)
 
     @property
-    def type(self) -> "CallbackType":
+    def type(self) -> CallbackType:
         return CallbackType(_RETURNS[self.returns])
 
 

@@ -92,8 +92,7 @@ class _Part(JITCodeLibrary):
                 )
                 if library not in group:
                     group.append(library)
-                    if hasattr(library, "_reload_init"):  # Numba 0.62 lacks it.
-                        self._reload_init.update(library._reload_init)
+                    self._reload_init.update(library._reload_init)
         # In pairs, since a link takes as long as the module that receives it is large.
         waiting = deque(part.draft.clone() for part in drafts[1:])
         while len(waiting) > 1:

@@ -49,7 +49,7 @@ class Mirror:
     """
 
     def __init__(
-        self, target: Any, settled: tuple[str, ...] = (), earlier: "Mirror | None" = None
+        self, target: Any, settled: tuple[str, ...] = (), earlier: Mirror | None = None
     ) -> None:
         kept = earlier._atlas if earlier and earlier.is_current() else None
         self._atlas: Atlas = Atlas(target, kept)

@@ -40,7 +40,7 @@ def fill_row(table: np.ndarray, row: int, values: Any) -> bool:
     try:
         table[row] = values
         return len(values) == table.shape[1]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
 
 
@@ -63,7 +63,7 @@ def float_or_nan(value: Any) -> float:
     """NaN for anything but one number. Unlike `float`, it compiles for every type."""
     try:
         return float(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return math.nan
 
 

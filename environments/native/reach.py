@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numba.extending import is_jitted
 
-from ..support.anatomy import globals_in, names_in
+from ..support.anatomy import finish_lazy_imports, globals_in, names_in
 from ..support.fingerprint import fingerprint
 from ..support.origins import is_library, is_ours, is_users
 from .places import place_of
@@ -84,6 +84,7 @@ class Reach:
             self._visit_members(vars(value), names, names)
 
     def _visit_members(self, space: dict[str, Any], read: Iterable[str], names: list[str]) -> None:
+        finish_lazy_imports(space, read)
         for name in filter(space.__contains__, read):
             self._watched.append((space, name, space[name]))
             self._visit(space[name], [other for other in names if other != name])

@@ -53,7 +53,7 @@ class Pattern:
                 plan.append((owner, id(name), id(type(value)), step, word, detail))
         self.plan = np.array(plan)
 
-    def replica(self, target: Any) -> "Replica | None":
+    def replica(self, target: Any) -> Replica | None:
         """None if `target` is built in any other way."""
         words = np.empty(self.starts.item(-1), np.int64)
         address = type(target) is self.cls and _lay_out(id(target), self.plan, self.starts, words)

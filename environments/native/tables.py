@@ -30,8 +30,8 @@ _TYPES: dict[Any, ObjectType] = {}
 class Places(Protocol):
     """Where each object lies. `Atlas` documents it."""
 
-    def enter(self, shape: "Shape", targets: Sequence[Any]) -> None: ...
-    def shape_of(self, values: Sequence[Any]) -> "Shape | None": ...
+    def enter(self, shape: Shape, targets: Sequence[Any]) -> None: ...
+    def shape_of(self, values: Sequence[Any]) -> Shape | None: ...
     def address_of(self, value: Any) -> int: ...
 
 
@@ -53,7 +53,7 @@ class Shape:
     def write_back(self) -> None:
         raise NotImplementedError
 
-    def description(self, keys: dict[type, Any], above: tuple["Shape", ...] = ()) -> Any:
+    def description(self, keys: dict[type, Any], above: tuple[Shape, ...] = ()) -> Any:
         """All that the machine code depends on. `keys` stand for the user's classes."""
         if self in above:
             return above.index(self)

@@ -13,12 +13,12 @@ import random
 import re
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
 from enum import Enum
 from functools import partial
-from types import CellType, CodeType, FunctionType, ModuleType
-from typing import Any, TypeVar
+from types import CellType, CodeType, FunctionType, LazyImportType, ModuleType
+from typing import Any, TypeAliasType, TypeVar
 
 import cloudpickle
 import numpy as np
@@ -66,8 +66,14 @@ class Anatomist:
             return _cached, (thing.__wrapped__, thing.cache_parameters())
         if is_jitted(thing):
             return None if _goes_by_name(thing) else (_jitted, (kind, *_jit_arguments(thing)))
-        if kind is TypeVar and is_users(thing):  # cloudpickle's would hold a random id.
+        if kind is TypeVar:  # cloudpickle's would hold a random id.
             return partial(TypeVar, bound=thing.__bound__), (thing.__name__, *thing.__constraints__)
+        if kind is TypeAliasType and is_users(thing):
+            name, value = thing.__name__, thing.__value__
+            value = repr(value) if re.search(rf"\b{name}\b", repr(value)) else value  # A circle.
+            return partial(TypeAliasType, type_params=thing.__type_params__), (name, value)
+        if kind is sentinel and is_users(thing):
+            return sentinel, (thing.__name__,)
         if kind is np.lib.npyio.NpzFile:
             return _npz, (dict(thing),)
         if any(thing is generator for generator in GLOBAL_GENERATORS):
@@ -100,7 +106,7 @@ class Anatomist:
             imports,
             {name: getattr(function, name) for name in attributes},
         )
-        with suppress(NameError):  # Newer Pythons work them out only now.
+        with suppress(NameError):  # Python works them out only now.
             state[2]["__annotations__"] = function.__annotations__
         arguments = (function.__code__, space, function.__name__, function.__closure__)
         return _new_function, arguments, state, None, None, _fill_function
@@ -109,7 +115,7 @@ class Anatomist:
         members = vars(module)
         return _itself, (self._space(members),), _named(members, list(members))
 
-    def _space(self, members: dict[str, Any]) -> "_Space | ModuleType":
+    def _space(self, members: dict[str, Any]) -> _Space | ModuleType:
         module = sys.modules.get(name := str(members.get("__name__")))
         if module and vars(module) is members and not is_source(module):
             return module
@@ -208,7 +214,16 @@ def _fill_class(cls: Any, parts: tuple[Any, ...]) -> None:
         vars(cls[name]).update(attributes)
 
 
+def finish_lazy_imports(members: dict[str, Any], names: Iterable[str]) -> None:
+    """Neither a copy nor Numba can follow one. If it fails now, it fails where it is used."""
+    for name in names:
+        if type(members.get(name)) is LazyImportType:
+            with suppress(Exception):
+                members[name] = members[name].resolve()
+
+
 def _named(members: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    finish_lazy_imports(members, names)
     return {name: members[name] for name in names if name in members and name not in _NOT_CARRIED}
 
 
@@ -240,6 +255,7 @@ def _new_function(code: CodeType, module: ModuleType, name: str, closure: Any) -
     members = vars(module)
     if "__builtins__" not in members:
         members[IMPORTS] = {}
+        del members["__spec__"]  # A traceback warns of one that is None.
         members["__builtins__"] = vars(builtins) | {"__import__": _import}
     return FunctionType(code, members, name, None, closure)
 

@@ -25,7 +25,7 @@ def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Any column as text, in which lists and raw bytes are neither numbers nor names."""
     try:
         return column.cast(pa.string())
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         return pa.chunked_array([pa.repeat("[...]", len(column))])
 
 

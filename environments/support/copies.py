@@ -24,7 +24,7 @@ _MOST_JITTED_KEPT = 256
 _jitted: OrderedDict[str, Any] = OrderedDict()
 
 
-def fresh(
+def fresh[T](
     thing: T, key: int | None, with_code: bool = True, generators: list[Any] | None = None
 ) -> T:
     """A deep copy that includes classes, functions and their globals.
@@ -44,7 +44,7 @@ def with_files_copied(parts: Sequence[tuple[Iterable[Any], Any]], key: int) -> l
     return [next(copies) if copy else thing for thing, copy in zip(things, is_copied, strict=True)]
 
 
-def read_only_copy(thing: T, shared: tuple[type, ...] = (), is_changing: bool = False) -> T:
+def read_only_copy[T](thing: T, shared: tuple[type, ...] = (), is_changing: bool = False) -> T:
     """A deep copy whose arrays are read-only. Unless the original `is_changing`, they are views.
 
     Code, and objects of the `shared` classes, are not copied.

@@ -28,6 +28,6 @@ def suggest(typed: str, known: Iterable[str]) -> str:
     return "choose from " + ", ".join(choices[:25]) + (", ..." if len(choices) > 25 else "")
 
 
-def repeated(names: Iterable[T]) -> T | None:
+def repeated[T](names: Iterable[T]) -> T | None:
     """The first name that comes more than once, if any does."""
     return next((name for name, count in Counter(names).items() if count > 1), None)

@@ -79,7 +79,7 @@ def state_of(path: str | Path) -> str:
         is_settled = time.time() - max(status.st_mtime, status.st_ctime) > _SECONDS_TO_SETTLE
         stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         return _remembered(os.path.abspath(path), stamp) if is_settled else sha256(Path(path))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return MISSING
 
 

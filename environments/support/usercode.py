@@ -6,6 +6,8 @@ import sys
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -35,10 +37,13 @@ class Home:
     def __init__(self, folder: Path) -> None:
         self.folder = str(folder)
         self.modules: dict[str, ModuleType] = {}
-        self._outside: list[tuple[dict[str, ModuleType], bool]] = []
+        self._outside: list[tuple[dict[str, ModuleType], bool, Any]] = []
 
     def __enter__(self) -> None:
-        self._outside.append((dict(sys.modules), sys.dont_write_bytecode))
+        self._outside.append(
+            (dict(sys.modules), sys.dont_write_bytecode, sys.get_lazy_imports_filter())
+        )
+        sys.set_lazy_imports_filter(self._may_wait)
         sys.modules.update(self.modules)
         sys.path.insert(0, self.folder)
         # Bytecode is trusted for as long as a file keeps its size and second.
@@ -46,7 +51,8 @@ class Home:
         importlib.invalidate_caches()
 
     def __exit__(self, *error: Any) -> None:
-        before, sys.dont_write_bytecode = self._outside.pop()
+        before, sys.dont_write_bytecode, lazy_filter = self._outside.pop()
+        sys.set_lazy_imports_filter(lazy_filter)
         changed = {
             name: module for name, module in sys.modules.items() if module is not before.get(name)
         }
@@ -71,10 +77,15 @@ class Home:
             _from_files[id(members[name])] = members[name]
         return members[name]
 
+    def _may_wait(self, importer: Any, name: str, members: Any) -> bool:
+        """Whether a `lazy import` stays lazy. Later, this folder's files could not be found."""
+        place = Path(self.folder, name.partition(".")[0])
+        return not (place.is_dir() or place.with_suffix(".py").is_file())
+
     def _run(self, path: Path, key: str) -> ModuleType:
         if not path.is_file():
             raise InputError(f"there is no file {path}; paths are relative to the scenario file")
-        module = ModuleType(key)
+        module = module_from_spec(ModuleSpec(key, SourceFileLoader(key, str(path))))
         module.__file__ = str(path)
         try:
             with self:

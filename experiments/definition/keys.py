@@ -125,7 +125,7 @@ def parse_assignment(text: str) -> tuple[str, Any]:
         raise InputError(f"--set {text} has no value; write it as KEY=VALUE")
     try:
         return key, tomllib.loads(f"value = {value}")["value"]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         if value.startswith(("[", "{")):
             raise InputError(
                 f"--set {key}: {value:.200} is not TOML; put text in double quotes, and the whole "

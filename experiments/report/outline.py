@@ -75,7 +75,7 @@ class Outline:
         return bool((impressions.max() > 1.01 * impressions.min()).any())
 
 
-def spread(items: list[T], most: int) -> list[T]:
+def spread[T](items: list[T], most: int) -> list[T]:
     """All the items, or else `most` of them, evenly spaced from the first to the last."""
     chosen = np.linspace(0, len(items) - 1, min(most, len(items)))
     return [items[round(index)] for index in chosen]

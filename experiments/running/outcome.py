@@ -18,7 +18,7 @@ class Failure(NamedTuple):
     traceback: str
 
     @classmethod
-    def of(cls, episode: int, error: BaseException) -> "Failure":
+    def of(cls, episode: int, error: BaseException) -> Failure:
         message = f"{type(error).__name__}: {error}"
         if isinstance(error, InputError):  # It says all that there is to say.
             return cls(episode, message, message)

@@ -64,7 +64,7 @@ class Tally:
         return b"".join([json.dumps(header).encode(), b"\n", *sums])
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> "Tally":
+    def from_bytes(cls, content: bytes) -> Tally:
         header, _, rest = content.partition(b"\n")
         count, columns, faults, reads, shapes = json.loads(header)
         sums, means = np.frombuffer(rest, "<f8").copy(), []

@@ -44,7 +44,7 @@ class Campaign:
 
     def changed(
         self, ads: Any, graph: Any, edges: str | None, influencers: Any, features: Any
-    ) -> "Campaign":
+    ) -> Campaign:
         """A copy with whichever of these are not None, given as a scenario would give them."""
         new = self if ads is None else replace(self, ads=ad_names(ads))
         if graph is not None:
@@ -53,7 +53,7 @@ class Campaign:
             raise InputError("edges and influencers describe a graph; give it too")
         return new if features is None else new._with_features(features)
 
-    def _with_features(self, features: Any) -> "Campaign":
+    def _with_features(self, features: Any) -> Campaign:
         tables = Setting.of(features=features).features
         new = self if self.ads else replace(self, ads=tables.ad_names or ())
         if tables.ads:

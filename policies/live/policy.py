@@ -120,7 +120,7 @@ class LivePolicy:
             self._lock.acquire()
             try:
                 number = self._session.as_given[user]
-            except (KeyError, TypeError):
+            except KeyError, TypeError:
                 number = self._find_user(user)
             return self._session.choose(number)
         finally:
@@ -145,7 +145,7 @@ class LivePolicy:
             session = self._session
             try:
                 outcome, number, shown = _OUTCOMES[clicked], session.as_given[user], session.ads[ad]
-            except (KeyError, TypeError):
+            except KeyError, TypeError:
                 outcome, shown, number = _outcome(clicked), self._find_ad(ad), self._find_user(user)
             origin = None if source is None else self._find_user(source)
             if origin == number:
@@ -290,5 +290,5 @@ def _outcome(clicked: Any) -> bool:
 def _seed_of(rng: Any) -> int:
     try:
         return int(np.random.default_rng(rng).integers(2**63))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"rng = {rng!r:.60} is no seed; give a whole number from 0") from None

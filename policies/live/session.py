@@ -94,7 +94,7 @@ class Session:
         ad = self._choose((user, self.epoch))
         try:
             name = self.shown[ad]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             last = len(self.shown) - 1
             raise PolicyError(f"choose() returned {ad!r:.60}; ads run from 0 to {last}") from None
         self.left -= 1

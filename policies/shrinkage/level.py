@@ -46,7 +46,7 @@ class Level:
         return range(self.offsets[row], self.offsets[row + 1])
 
     @apart
-    def survey(self, row: int, above: "Level", likeness: float) -> None:
+    def survey(self, row: int, above: Level, likeness: float) -> None:
         rate, doubt = self.rate, self.rate_doubt
         rate.fill(0)
         doubt.fill(0)
@@ -58,7 +58,7 @@ class Level:
                 doubt[ad] += share * share * doubts[ad]
 
     @apart
-    def settle(self, above: "Level") -> None:
+    def settle(self, above: Level) -> None:
         """Set every `mean` and `doubt`."""
         rate, rate_doubt = self.rate, self.rate_doubt
         for row in range(self.rows):
@@ -72,7 +72,7 @@ class Level:
                 doubts[ad] = own_doubt + weight * weight * rate_doubt[ad]
 
     @apart
-    def report(self, above: "Level") -> None:
+    def report(self, above: Level) -> None:
         """Set the records of the level above, to which a `count` is worth at most `trust`."""
         for parent in range(above.rows):
             for ad in range(self.ads):

@@ -1,4 +1,3 @@
-import inspect
 import io
 import subprocess
 import sys
@@ -30,11 +29,8 @@ def rows_of(kind=AdNetworkModel, period=-1, max_steps=1000, **parameters):
 
 def test_batch_run_seeds_the_model_itself():
     parameters, seeds = {"epochs": 5, "ads": 3}, {"rng": [1, 2]}
-    if "rng" not in inspect.signature(mesa.batch_run).parameters:
-        parameters, seeds = parameters | seeds, {}
-    else:
-        with pytest.raises(InputError, match='call it "seed"'):
-            mesa.batch_run(AdNetworkModel, parameters | seeds, display_progress=False)
+    with pytest.raises(InputError, match='call it "seed"'):
+        mesa.batch_run(AdNetworkModel, parameters | seeds, display_progress=False)
     rows = mesa.batch_run(AdNetworkModel, parameters, display_progress=False, **seeds)
     models = [AdNetworkModel(epochs=5, ads=3, rng=seed) for seed in (1, 2)]
     for model in models:

@@ -105,7 +105,6 @@ def test_other_agents_step_and_move_among_stock_users():
     assert (model.impressions, list(model.agents)) == (2 + 4, [model.users[0]])
 
 
-@pytest.mark.skipif(not hasattr(mesa.Model, "run_for"), reason="Mesa 3.3 has no clock")
 def test_mesas_own_events_happen_on_time():
     model = AdNetworkModel(**SMALL | {"epochs": 20})
     model.run_steps(4)

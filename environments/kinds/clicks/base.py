@@ -20,7 +20,7 @@ class Drawn(NamedTuple):
     """How an episode's clicks begin. `rule` serves its redraws."""
 
     key: int
-    rule: "ClickKind"
+    rule: ClickKind
     rates: np.ndarray
     features: Features
 
@@ -70,11 +70,11 @@ class ClickKind(Spec):
     def check(self, network: Network, ads: Sequence[str]) -> None:
         """Refuse now what would fail in an episode."""
 
-    def for_graph(self, graph: NetworkKind) -> "ClickKind":
+    def for_graph(self, graph: NetworkKind) -> ClickKind:
         """The rule with any work done that all episodes share."""
         return self
 
-    def for_episode(self, network: Network, key: int) -> "ClickKind":
+    def for_episode(self, network: Network, key: int) -> ClickKind:
         """The rule with any hidden traits of the users drawn, which redraws then keep."""
         return self
 

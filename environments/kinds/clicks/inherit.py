@@ -43,7 +43,7 @@ class Inherit(Ranged):
             with errors_at("likeness"):
                 network.once(weighted_lineage)
 
-    def for_episode(self, network: Network, key: int) -> "Inherit":
+    def for_episode(self, network: Network, key: int) -> Inherit:
         if not isinstance(self.likeness, tuple):
             return self
         least, most = self.likeness

@@ -31,7 +31,7 @@ class Logged(LogSource, ClickKind):
     def is_uncertain(self) -> bool:
         return self.seed is None
 
-    def for_graph(self, graph: NetworkKind) -> "Logged":
+    def for_graph(self, graph: NetworkKind) -> Logged:
         from ...logs.fit import Fit
 
         fitted, log = self.model_copy(), self.content

@@ -150,7 +150,7 @@ def test_the_totals_of_a_rollup_are_refused(read):
         "user,ad,impressions,clicks\nann,a,10,1\nann,b,7,0\nbob,a,20,2\nNULL,a,30,3\nNULL,b,7,0\n"
     )
     with pytest.raises(InputError, match="line 7 has NULL for its ad"):
-        read(text + "NULL,NULL,37,3\n")
+        read(text + "cy,NULL,4,0\n")
     with pytest.raises(InputError, match="rows without a user are totals"):
         read(text)
     assert read(text.replace("30,3", "30,4")).totals()["impressions"] == 74

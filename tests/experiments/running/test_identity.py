@@ -52,6 +52,14 @@ READS_THE_EDIT = {
     "listing": "def pick(): return len(os.listdir(HERE / 'flags'))",
     "generic": "T = typing.TypeVar('T')\nclass C(typing.Generic[T]):\n k = EDIT\n"
     "def pick(): return C[int]().k",
+    "type parameter": "class C[T]:\n k = EDIT\ndef f[T: int](x: T) -> T: return x\n"
+    "def pick(): return f(C[int]().k)",
+    "alias": "type Ad[T] = list[T]\ndef pick(unused: Ad[int] = []): return EDIT",
+    "recursive alias": "type Tree = list[Tree]\ndef pick(unused: Tree = []): return EDIT",
+    "sentinel": "S = sentinel('S')\ndef pick(k=S): return EDIT if k is S else 5",
+    "frozendict": "K = frozendict(k=EDIT)\ndef pick(): return K['k']",
+    "lazy import": "lazy from lib import rule\ndef pick(): return rule.f()",
+    "lazy library": "lazy from fractions import Fraction\ndef pick(): return Fraction(EDIT)",
     "annotation": "def pick(k: EDIT = 0): return pick.__annotations__['k']",
     "signature": "@numba.njit('int64(float64)')\ndef f(x): return x\n"
     "def pick(): return f(EDIT + 0.6) > 0.5",

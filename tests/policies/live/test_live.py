@@ -139,7 +139,7 @@ def test_a_signals_handler_can_save_in_mid_decision(tmp_path):
         live.choose("ann")
     finally:
         signal.signal(signal.SIGTERM, usual)
-    assert counts(LivePolicy.load(tmp_path / "state", Spy)) == {("ann", "hats"): (1, 1)}
+    assert counts(LivePolicy.load(tmp_path / "state", Spy())) == {("ann", "hats"): (1, 1)}
 
 
 def test_a_user_outside_the_graph_keeps_their_features():
