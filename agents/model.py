@@ -1,7 +1,5 @@
 """The Mesa model: one episode, an epoch a step."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, Self
 

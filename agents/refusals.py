@@ -1,14 +1,12 @@
 """Attributes that cannot be assigned to, and say what to do instead."""
 
 from collections.abc import Callable
-from typing import Any, NoReturn, TypeVar, cast
+from typing import Any, NoReturn, cast
 
 import numpy as np
 
 from ..environments.native import is_compiled
 from ..environments.support import readonly
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 def read_only(way: str) -> Callable[[Callable[[Any], Any]], Any]:

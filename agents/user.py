@@ -1,7 +1,5 @@
 """The Mesa agent for one user of the network."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, Protocol
 

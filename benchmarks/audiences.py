@@ -50,5 +50,5 @@ if __name__ == "__main__":
     for point in Scenario.load("few-impressions", **{"sweep.schedule.budget": [2, 8]}).points:
         for name, make in AUDIENCES.items():
             samples = np.array([regrets(point.setting, make, n) for n in range(EPISODES)])
-            cells = " | ".join(map(estimate, *mean_and_ci95(samples)))
+            cells = " | ".join(map(estimate, *mean_and_ci95(samples), strict=True))
             print(f"| {point.setting.schedule.budget:g} | {name} | {cells} |", flush=True)

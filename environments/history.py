@@ -20,7 +20,7 @@ class Counts(NamedTuple):
         return Counts(*(column[rows] for column in self))
 
     def and_then(self, other: Counts) -> Counts:
-        return Counts(*map(np.append, self, other))
+        return Counts(*map(np.append, self, other, strict=True))
 
     def summed(self) -> Counts:
         """One row for each pair that has impressions, in the order of users and then ads."""

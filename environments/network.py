@@ -1,16 +1,16 @@
 """The follower graph, held as compressed sparse rows."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from scipy import sparse
+lazy import networkx as nx
+lazy from scipy.sparse.csgraph import dijkstra
 
 from .support.columns import Column
 from .support.errors import InputError, repeated
@@ -18,10 +18,6 @@ from .support.readonly import read_only
 from .ties import Ties, graph_attributes, pair_keys, read_ties
 from .weights import Weights
 
-if TYPE_CHECKING:
-    import networkx as nx
-
-T = TypeVar("T")
 Direction = Literal["follows", "influences", "mutual"]
 
 ASK_DIRECTION = (
@@ -155,8 +151,6 @@ class Network:
 
         Edges have a `weight` if the network has usable ones.
         """
-        import networkx as nx
-
         graph: nx.DiGraph = nx.DiGraph()
         nodes, edges = self.nodes_and_edges(self.ids)
         graph.add_nodes_from(nodes)
@@ -221,7 +215,7 @@ class Network:
         """The numbers of the user's followers, ascending."""
         return self.followers[self.offsets[user] : self.offsets[user + 1]]
 
-    def once(self, compute: Callable[..., T], *args: Hashable) -> T:
+    def once[T](self, compute: Callable[..., T], *args: Hashable) -> T:
         """`compute(self, *args)`, remembered so that the episodes on one graph share the work."""
         try:
             return self._remembered[compute, args]
@@ -302,8 +296,6 @@ class Network:
         """Each user's distance from the nearest influencer along the flow of ads, or -1."""
         hops = np.where(self.is_influencer, 0, -1)
         if len(self.influencers):
-            from scipy.sparse.csgraph import dijkstra
-
             distance = dijkstra(
                 self.adjacency, indices=self.influencers, unweighted=True, min_only=True
             )

@@ -1,15 +1,13 @@
 """The network as the user's code sees it. Nothing done to it reaches another episode."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 from .network import Network
 from .support.copies import read_only_copy
 from .support.fingerprint import Walk
 from .support.origins import is_ours
 from .support.reads import are_current, note, watching
-
-T = TypeVar("T")
 
 MOST_RESULTS_KEPT = 32
 
@@ -24,7 +22,7 @@ class PrivateNetwork(Network):
         vars(private)["_shared"] = vars(network).get("_shared", network)
         return private
 
-    def once(self, compute: Callable[..., T], *args: Hashable) -> T:
+    def once[T](self, compute: Callable[..., T], *args: Hashable) -> T:
         """Episodes share the work, and each gets a copy of the result with read-only arrays."""
         shared = vars(self).get("_shared")
         if shared is None or (compute, args) in self._remembered:

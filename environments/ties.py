@@ -1,21 +1,20 @@
 """Tell which listed edges are ties: a weight or sign of zero or below means that there is none."""
 
-from __future__ import annotations
+from __future__ import annotations  # Else annotated fields would set off the lazy imports.
 
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+lazy import networkx as nx
+lazy import pyarrow as pa
 
 from .support.columns import Column, find_column
 from .support.errors import InputError
 from .weights import ListedWeights
-
-if TYPE_CHECKING:
-    import networkx as nx
-    import pyarrow as pa
+lazy from .support.cells import as_numbers, as_text, matches, may_be_thousands
 
 NO_WEIGHT = "none"
 WEIGHT_NAME = re.compile(
@@ -76,8 +75,6 @@ def graph_attributes(
     names = sorted(key for key in keys if isinstance(key, str))
 
     def cells(place: int) -> pa.ChunkedArray:
-        import pyarrow as pa
-
         values = (value for _, _, value in graph.edges(data=names[place]))
         return pa.chunked_array([[None if v is None else str(v) for v in values]], pa.string())
 
@@ -123,8 +120,6 @@ def _named_weight(attributes: Attributes, weight: Column | None) -> int | None:
 
 
 def _numbers(attributes: Attributes, place: int, is_sign: bool = False) -> np.ndarray:
-    from .support.cells import as_numbers, as_text, matches, may_be_thousands
-
     cells = attributes.cells(place)
     numbers = as_numbers(cells, attributes.names[place])
     if is_sign and np.isinf(numbers).any():

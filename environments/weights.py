@@ -1,7 +1,5 @@
 """The weights of a network's edges. Their faults wait until something uses them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple

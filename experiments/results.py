@@ -1,7 +1,5 @@
 """A finished study, read back as tidy tables."""
 
-from __future__ import annotations
-
 import json
 from functools import cached_property
 from pathlib import Path

@@ -20,6 +20,7 @@ from .storage.folder import Folder, open_folder
 from .storage.record import write_record
 from .storage.tables import write_tables
 from .wording import describe_failures
+lazy from .report import report_files
 
 
 def run(
@@ -110,8 +111,6 @@ def write_report(out: str | Path) -> Path:
 
 
 def _write_report(results: Results, folder: Folder) -> None:
-    from .report import report_files
-
     for name, content in report_files(results):
         folder.write(name, content)
     folder.remove_old("figures/*")

@@ -1,7 +1,5 @@
 """The policy interface and the built-in policies."""
 
-from typing import TYPE_CHECKING, Any
-
 from ..environments import CASCADE, DIRECT, SIDE, History, World
 from ..environments.native import compiled
 from .ads_paper.epsilon_greedy import EpsilonGreedyLP
@@ -28,9 +26,7 @@ from .rivals.thompson import Thompson, ThompsonN
 from .rivals.warm_start import WarmStart
 from .shrinkage import Shrinkage
 from .toolkit.selection import best_ad, random_below
-
-if TYPE_CHECKING:
-    from .live import LivePolicy
+lazy from .live import LivePolicy
 
 __all__ = [
     "CASCADE",
@@ -74,16 +70,3 @@ __all__ = [
     "random_below",
     "regret_bound",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    """`LivePolicy` brings in the readers of files, which a study's workers can do without."""
-    if name != "LivePolicy":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from .live import LivePolicy
-
-    return LivePolicy
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})

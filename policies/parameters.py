@@ -2,7 +2,7 @@
 
 import dataclasses
 import inspect
-from typing import Annotated, Any, TypeVar, dataclass_transform
+from typing import Annotated, Any, dataclass_transform
 
 import pydantic
 
@@ -10,8 +10,6 @@ from ..environments.native import compiled
 from ..environments.support.origins import is_ours
 from ..environments.support.spec import plain_errors
 from ..environments.support.usercode import check_arguments
-
-C = TypeVar("C", bound=type)
 
 Positive = Annotated[float, pydantic.Field(gt=0, le=1e12)]
 NonNegative = Annotated[float, pydantic.Field(ge=0, le=1e12)]

@@ -2,7 +2,6 @@
 
 import copy
 import dataclasses
-import inspect
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,7 +11,7 @@ from ..environments.support.errors import suggest
 from ..environments.support.inputs import Inputs
 from ..environments.support.origins import is_ours
 from ..environments.support.spec import as_key, pop_name_and_label
-from ..environments.support.usercode import check_arguments, is_reference
+from ..environments.support.usercode import check_arguments, is_reference, signature_of
 from .catalogue import POLICIES
 from .parameters import parameters_of
 from .policy import Policy
@@ -66,7 +65,7 @@ class PolicyRecipe:
             return list(self.parameters)
         return [
             name
-            for name, parameter in inspect.signature(self.kind).parameters.items()
+            for name, parameter in signature_of(self.kind).parameters.items()
             if repr(getattr(self.source, name, parameter.default)) != repr(parameter.default)
         ]
 

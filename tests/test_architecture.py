@@ -1,6 +1,8 @@
 import ast
 import graphlib
 import re
+import subprocess
+import sys
 
 import pytest
 from support import ROOT
@@ -63,3 +65,13 @@ def test_every_folder_is_installed():
     )
     folders = [path.parent for layer in LAYERS for path in (ROOT / layer).rglob("__init__.py")]
     assert set(listed) == {".".join(folder.relative_to(ROOT).parts) for folder in folders}
+
+
+@pytest.mark.parametrize(
+    ("module", "allowed"),
+    [("experiments.cli", []), ("experiments.running.tasks", ["numba"]), ("policies", ["numba"])],
+)
+def test_slow_libraries_wait_until_they_are_used(module, allowed):
+    slow = ["matplotlib", "mesa", "networkx", "numba", "pandas", "pyarrow"]
+    code = f"import sys, adcascade.{module}; print(*sorted(sys.modules.keys() & {slow}))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == allowed

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from ..support.usercode import check_arguments
 from .measures import MEASURES
 from .simulation import Simulation
 from .state import State
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 MOST_NUMBERS = 1000
 # The label under which a policy's own `measures()` are kept.

@@ -1,22 +1,17 @@
 """Find which column of a feature table names its rows, and which hold features."""
 
-from __future__ import annotations
-
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pandas as pd
 
 from ..support.cells import as_numbers, as_text
 from ..support.errors import InputError, repeated
 from .rate_columns import ADS, FRACTION, REMARKS, is_unnamed
 from .reader import with_index_last
 from .table import Table, gist, names_users, words
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # The headings of a frame's index: one that was chosen, and one that may only count the rows.
 _NAMES, _NUMBERS = "Unnamed: names", "Unnamed: numbers"

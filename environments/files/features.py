@@ -1,7 +1,5 @@
 """Read the features of ads or of users from a file, a DataFrame or an array."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from typing import Any

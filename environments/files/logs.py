@@ -1,16 +1,15 @@
 """Read a log of impressions from a file or a DataFrame."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pandas as pd
 
 from ..history import Counts
 from ..logs.log import UNNAMED, Log
@@ -29,9 +28,6 @@ from .reader import Reader, with_index_last
 from .table import Table
 from .text_table import read_header
 from .totals import refuse_rollup, refuse_totals
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MOST_IMPRESSIONS = 10**15  # Sums stay exact as floats.
 # How databases, R, pandas and analytics tools write that there is no user.

@@ -12,6 +12,7 @@ from .edge_list import read_edge_list
 from .formats.matrix_market import read_matrix_market
 from .opening import format_of, reading
 from .options import Options
+lazy from .formats.graphs import read_graph
 
 _GRAPHS = {".graphml": "GraphML", ".gexf": "GEXF", ".gml": "GML", ".json": "node-link JSON"}
 _GRAPHS |= {".net": "Pajek", ".paj": "Pajek", ".pajek": "Pajek"}
@@ -61,8 +62,6 @@ def _read(path: Path, edges: Direction | None, options: Options, weight: Column 
         options.allow_only("Matrix Market")
         return read_matrix_market(path, edges, weight)
     if suffix in _GRAPHS:
-        from .formats.graphs import read_graph  # networkx is slow to import
-
         options.allow_only(_GRAPHS[suffix])
         return read_graph(path, _GRAPHS[suffix], edges, weight)
     return read_edge_list(path, edges, options, weight)

@@ -1,12 +1,10 @@
 """Read a table of click rates from a file, a DataFrame or an array."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from ..support.cells import as_numbers
 from ..support.columns import Column
@@ -18,9 +16,6 @@ from .rate_columns import Long, find_columns, is_header, user_column
 from .rate_table import RateTable
 from .reader import Reader
 from .table import Table
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def read_rate_table(

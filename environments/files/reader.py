@@ -1,13 +1,12 @@
 """Open a table of rates or features, or a log, whether it is a file, a DataFrame or an array."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from ..support.errors import InputError
 from ..support.paths import as_path
@@ -17,11 +16,6 @@ from .opening import format_of, parsing, reading
 from .options import Options
 from .table import Narrowing, Table
 from .text_table import read_text_table
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -63,8 +57,6 @@ class Reader[T]:
                         path, options, self.is_header, self.content, self.narrow
                     )
                 return self.from_table(table, options, str(path))
-        import pandas as pd
-
         name = f"the table of {self.content}" if self.from_array else f"the {self.content}"
         try:
             if isinstance(source, pd.DataFrame):

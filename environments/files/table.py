@@ -1,21 +1,16 @@
 """Columns of cells, from text, Parquet or pandas, that know which line each row came from."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas as pd
 
 from ..support.cells import as_numbers, as_text, matches
 from ..support.columns import Column, find_column
 from ..support.errors import InputError, repeated
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Narrowing = Callable[[list[str]], list[int]]
 """Gives the places in a header that are worth keeping in memory."""

@@ -11,6 +11,7 @@ from ..support.columns import Column
 from ..support.errors import InputError
 from ..support.spec import Spec
 from .sources import AsTable, Source
+lazy from ..files import read_feature_table
 
 
 class _Source(Source):
@@ -18,8 +19,6 @@ class _Source(Source):
     categories: list[Column] = Field(default_factory=list)
 
     def read(self, source: Any, **options: Any) -> Any:
-        from ..files import read_feature_table
-
         return read_feature_table(source, self.subject, **options)
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, ValidationInfo, model_validator
+lazy import networkx as nx
 
 from ..network import Direction, Network
 from ..randomness import Keys
@@ -17,6 +18,7 @@ from ..support.inputs import Inputs
 from ..support.spec import AnyCase, Name, Seed, Share, Spec, Text, UserFunction, as_key, of_kind
 from . import generators
 from .networkx_limits import check_size, within_memory
+lazy from ..files import read_network
 
 Users = Annotated[int, Field(le=2_000_000_000)]
 Edges = Annotated[Direction | None, AnyCase]
@@ -146,8 +148,6 @@ class NetworkxGenerator(_Outside):
 
     @cached_property
     def function(self) -> Callable[..., Any]:
-        import networkx as nx
-
         known = {
             name.lower(): member
             for module in (nx.bipartite.generators, nx.generators)
@@ -219,8 +219,6 @@ class NetworkFile(_Loaded):
     skip: int | None = None
 
     def load(self, inputs: Inputs) -> Network:
-        from ..files import read_network
-
         path = inputs.path(self.path)
         keys = ("edges", "columns", "separator", "skip", "weight")
         options = {key: getattr(self, key) for key in keys}

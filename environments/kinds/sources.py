@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, ValidationInfo, model_validator
 from ..support.errors import InputError
 from ..support.inputs import Inputs
 from ..support.spec import Spec, Text, lower
+lazy from ..files import read_log
 
 
 class Source(Spec):
@@ -52,8 +53,6 @@ class LogSource(Source):
     columns: Any = None
 
     def read(self, source: Any, **options: Any) -> Any:
-        from ..files import read_log
-
         return read_log(source, **options)
 
 

@@ -4,18 +4,15 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas as pd
 
 from ..history import Counts, History
 from ..network import Network
 from ..support.errors import InputError
 from ..support.ids import canonical, near_miss, rows_of
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 UNNAMED = -1
 
@@ -100,8 +97,6 @@ class Log:
                 )
 
     def to_frame(self) -> pd.DataFrame:
-        import pandas as pd
-
         users, ads, impressions, clicks = self.counts
         ids = self.users.take(pa.array(users, mask=users == UNNAMED)).to_pandas()
         names = pa.array(self.ads, pa.string()).take(ads).to_pandas()

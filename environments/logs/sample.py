@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.sparse.csgraph import dijkstra
 
 from ..history import Counts
 from ..network import Network
@@ -51,8 +52,6 @@ def _most_served(log: Log) -> np.ndarray:
 
 def communities_of(network: Network, ads: int) -> np.ndarray:
     """Each user's community: 1 and up for the nearest influencer, or 0 if none reaches them."""
-    from scipy.sparse.csgraph import dijkstra
-
     heads = network.influencers[: MOST_COMMUNITIES_TIMES_ADS // ads]
     if len(heads) < 2:
         return np.zeros(network.users, int)

@@ -3,19 +3,16 @@
 import warnings
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 from ..support.digests import source_digest
 from .caching import cached
-
-C = TypeVar("C", bound=type)
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 @overload
 def compiled[C: type](cls: C, /) -> C: ...
 @overload
-def compiled(*, check_bounds: bool) -> Callable[[C], C]: ...
+def compiled[C: type](*, check_bounds: bool) -> Callable[[C], C]: ...
 def compiled(cls: Any = None, /, *, check_bounds: bool = True) -> Any:
     """Mark a class whose methods may run as machine code. It remains an ordinary class.
 
@@ -52,7 +49,7 @@ def is_compiled(cls: type) -> bool:
 @overload
 def kernel[F: Callable[..., Any]](function: F, /) -> F: ...
 @overload
-def kernel(**options: Any) -> Callable[[F], F]: ...
+def kernel[F: Callable[..., Any]](**options: Any) -> Callable[[F], F]: ...
 def kernel(function: Any = None, /, **options: Any) -> Any:
     """Compile one of this package's functions, for Python and compiled callers alike.
 

@@ -62,7 +62,7 @@ class DraftLower(Lower):
         typing = self.context.typing_context
         function = typing.resolve_value_type(op)
         exact = function.get_call_type(typing, signature.args, {})
-        operands = list(map(self._cast_var, (expr.lhs, expr.rhs), signature.args))
+        operands = list(map(self._cast_var, (expr.lhs, expr.rhs), signature.args, strict=True))
         value = self.context.get_function(function, exact)(self.builder, operands)
         return self.context.cast(self.builder, value, signature.return_type, result)
 

@@ -55,7 +55,9 @@ class ElementLower(DraftLower):
     def _copy_row(self, target: Any, index: Any, value: Any, signature: Any) -> None:
         """`a[i:j] = b`, which Numba does an element at a time, in case `b` is broadcast."""
         context, builder, (kind, by, given) = self.context, self.builder, signature.args
-        whole, where, source = map(self._cast_var, (target, index, value), signature.args)
+        whole, where, source = map(
+            self._cast_var, (target, index, value), signature.args, strict=False
+        )
         part = context.get_function(operator.getitem, kind(kind, by))(builder, (whole, where))
         length = self.member(source, given, "nitems")
         fits = builder.icmp_signed("==", self.member(part, kind, "nitems"), length)

@@ -2,7 +2,7 @@
 
 import operator
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from llvmlite import ir
 from numba import types
@@ -10,10 +10,8 @@ from numba.extending import intrinsic, models, overload, register_model
 
 from .decorators import is_compiled
 
-T = TypeVar("T")
 
-
-class Many(tuple[T, ...]):
+class Many[T](tuple[T, ...]):
     """None may stand for an absent member, which compiled code must not ask for."""
 
     @cached_property

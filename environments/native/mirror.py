@@ -126,7 +126,9 @@ class Mirror:
         A `Visible` object and the members of a `Many` are brought up to date if they can be.
         """
         now, then = chain.from_iterable(self._now), chain.from_iterable(self._then)
-        is_same = sum(map(len, self._now)) == self._size and all(map(operator.is_, now, then))
+        is_same = sum(map(len, self._now)) == self._size and all(
+            map(operator.is_, now, then, strict=False)
+        )
         is_same = is_same and (self._reach is None or self._reach.is_current())
         return is_same and all(map(Rows.catch_up, self._rows))
 

@@ -58,7 +58,7 @@ class Rows(Shape):
         """Copy what Python assigned. False if that calls for another layout."""
         for column in self._watched:
             try:
-                if all(map(is_, map(column.get, column.targets), column.values)):
+                if all(map(is_, map(column.get, column.targets), column.values, strict=False)):
                     continue
             except AttributeError:
                 return False

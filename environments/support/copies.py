@@ -7,7 +7,7 @@ from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from itertools import compress
 from types import FunctionType, ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 import cloudpickle
 import numpy as np
@@ -15,8 +15,6 @@ import numpy as np
 from .anatomy import GLOBAL_GENERATORS, Anatomist, is_jitted
 from .fingerprint import fingerprint
 from .usercode import is_from_file
-
-T = TypeVar("T")
 
 _GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 _CODE = (type, FunctionType, ModuleType)

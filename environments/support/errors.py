@@ -3,9 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 class InputError(ValueError):

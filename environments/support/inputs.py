@@ -5,15 +5,13 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from .errors import InputError
 from .fingerprint import Walk
 from .paths import as_path
 from .reads import MISSING, UNKNOWN, Reads, state_of, watching
 from .usercode import Home, is_reference
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -25,7 +23,7 @@ class Inputs:
     _homes: dict[Path, Home] = field(default_factory=dict)
     _made: dict[Hashable, Any] = field(default_factory=dict)
 
-    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+    def once[T](self, key: Hashable, make: Callable[[], T]) -> T:
         if key not in self._made:
             self._made[key] = make()
         return self._made[key]

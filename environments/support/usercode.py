@@ -4,6 +4,7 @@ import importlib
 import inspect
 import sys
 import traceback
+from annotationlib import Format
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -100,11 +101,16 @@ class Home:
         return module
 
 
+def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """Its annotations stay text, as they may name what only a type checker imports."""
+    return inspect.signature(function, annotation_format=Format.STRING)
+
+
 def check_arguments(function: Callable[..., Any], fixed: int, given: Mapping[str, Any]) -> None:
     """Refuse keywords that `function` cannot take after its first `fixed` arguments."""
     if not callable(function):
         raise InputError(f"{function!r:.60} is not a class or function")
-    signature = inspect.signature(function)
+    signature = signature_of(function)
     name = getattr(function, "__name__", "it")
     try:
         signature.bind(*[None] * fixed, **given)

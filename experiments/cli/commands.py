@@ -1,4 +1,4 @@
-"""The commands. Each imports what it needs, so that `--help` answers at once."""
+"""The commands. Their imports are lazy, so that `--help` answers at once."""
 
 import atexit
 import gc
@@ -7,9 +7,21 @@ import sys
 import warnings
 from pathlib import Path
 from typing import Annotated, Any
+lazy from importlib.metadata import version
 
 import typer
 from typer import Argument, Option
+
+lazy from ...environments import InputError
+lazy from ...policies import POLICIES
+lazy from .. import study
+lazy from ..dashboard import serve
+lazy from ..definition.bundled import BUNDLED, locate, read_tables
+lazy from ..definition.keys import parse_assignment
+lazy from ..definition.scenario import Scenario
+lazy from .inspection import inspect_file
+lazy from .summary import print_results
+lazy from .terminal import print_table, say
 
 app = typer.Typer(
     help="Simulate advertising on social networks, and compare the policies that choose the ads.",
@@ -27,8 +39,6 @@ EXIT_FAILED_CELLS, EXIT_BAD_INPUT, EXIT_INTERRUPTED = 1, 2, 130
 
 def _print_version(is_wanted: bool) -> None:
     if is_wanted:
-        from importlib.metadata import version
-
         print("adcascade", version("adcascade"))
         raise typer.Exit
 
@@ -63,12 +73,6 @@ def run(
     adcascade run karate-club --set episodes=20 --set clicks.steps=1
     adcascade run study.toml --set 'policies=["shrinkage", "ab-test"]'
     """
-    from .. import study
-    from ..definition.keys import parse_assignment
-    from ..definition.scenario import Scenario
-    from .summary import print_results
-    from .terminal import say
-
     loaded = Scenario.load(scenario, **dict(map(parse_assignment, assignments or [])))
     out = out or Path("results", Path(scenario).stem)
     for cell in [cell for cell in loaded.cells if cell.objection][:10]:
@@ -92,10 +96,6 @@ def run(
 @app.command("list")
 def list_() -> None:
     """List the bundled scenarios and the policies."""
-    from ...policies import POLICIES
-    from ..definition.bundled import BUNDLED, read_tables
-    from .terminal import print_table
-
     titles = [(name, read_tables(path)[1]["title"]) for name, path in BUNDLED.items()]
     print_table("Scenarios", ["name", "what it is"], titles, text=2)
     summaries = [(name, (cls.__doc__ or "").splitlines()[0]) for name, cls in POLICIES.items()]
@@ -105,8 +105,6 @@ def list_() -> None:
 @app.command()
 def show(name: Annotated[str, Argument(help="A bundled scenario.")]) -> None:
     """Print a bundled scenario's TOML, to start your own from."""
-    from ..definition.bundled import locate, read_tables
-
     print(read_tables(locate(name))[0], end="")
 
 
@@ -137,8 +135,6 @@ def inspect(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Show what a network file or a log holds, before any run."""
-    from .inspection import inspect_file
-
     facts, print_facts = inspect_file(file, edges, columns, separator, skip, weight, ads)
     if as_json:
         print(json.dumps(facts, indent=2))
@@ -149,10 +145,7 @@ def inspect(
 @app.command()
 def report(folder: Annotated[Path, Argument(metavar="DIR", help="A results folder.")]) -> None:
     """Build the report and figures again from stored results."""
-    from ..study import write_report
-    from .terminal import say
-
-    say(f"Wrote {write_report(folder)}")
+    say(f"Wrote {study.write_report(folder)}")
 
 
 @app.command()
@@ -162,8 +155,6 @@ def explore(
     browser: Annotated[bool, Option(help="Whether to open a browser.")] = True,
 ) -> None:
     """Watch a live model in the browser."""
-    from ..dashboard import serve
-
     serve(scenario, port, browser)
 
 
@@ -175,9 +166,6 @@ def main() -> None:
     try:
         app()
     except ValueError as error:
-        from ...environments import InputError
-        from .terminal import say
-
         if not isinstance(error, InputError):
             raise
         say(f"Error: {error}", error=True)
@@ -185,6 +173,4 @@ def main() -> None:
 
 
 def _show_warning(message: Any, *args: Any, **keywords: Any) -> None:
-    from .terminal import say
-
     say(f"Warning: {message}", error=True)

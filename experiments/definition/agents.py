@@ -1,10 +1,11 @@
 """The `[users]` and `[model]` tables, with which episodes run as Mesa models."""
 
-from __future__ import annotations
+from __future__ import annotations  # Else annotated fields would set off the lazy imports.
 
 import inspect
+from annotationlib import Format
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ...environments import InputError
 from ...environments.support.errors import suggest
@@ -13,10 +14,8 @@ from ...environments.support.origins import is_users
 from ...environments.support.spec import errors_at
 from ...environments.support.usercode import check_arguments
 from .keys import find
-
-if TYPE_CHECKING:  # Mesa takes a second to import, which a study without agents is spared.
-    from ...agents import AdNetworkModel
-    from ...agents.roles import Cast
+lazy from ...agents import AdNetworkModel, User
+lazy from ...agents.roles import HOOKS, VALUE_HOOKS, Cast
 
 Table = Mapping[str, Any]
 _MISSING = 'the {} class is missing; add class = "file.py:Name"'
@@ -42,22 +41,16 @@ class Agents(NamedTuple):
 
     @property
     def has_own_model(self) -> bool:
-        from ...agents import AdNetworkModel
-
         return self.model is not AdNetworkModel
 
     @property
     def are_asked(self) -> bool:
         """Whether values must be worked out for each impression."""
-        from ...agents.roles import VALUE_HOOKS
-
         return self.cast.overrides(*VALUE_HOOKS)
 
     @property
     def can_react(self) -> bool:
         """Whether what a policy shows can change the world, and so its own benchmark."""
-        from ...agents.roles import HOOKS
-
         return self.has_own_model or self.cast.overrides(*HOOKS)
 
     def arguments(self) -> dict[str, Any]:
@@ -76,9 +69,6 @@ class Agents(NamedTuple):
 
 
 def _cast(users: Table, inputs: Inputs) -> Cast:
-    from ...agents import User
-    from ...agents.roles import Cast
-
     kind, parameters = _class_and_parameters(users, inputs)
     influencers = parameters.pop(find(parameters, "influencers") or "", {})
     if not isinstance(influencers, Mapping):
@@ -91,8 +81,6 @@ def _cast(users: Table, inputs: Inputs) -> Cast:
 
 
 def _model(table: Table, inputs: Inputs) -> tuple[type[AdNetworkModel], dict[str, Any]]:
-    from ...agents import AdNetworkModel
-
     if not table:
         return AdNetworkModel, {}
     kind, parameters = _class_and_parameters(table, inputs)
@@ -108,14 +96,18 @@ def _model(table: Table, inputs: Inputs) -> tuple[type[AdNetworkModel], dict[str
         raise InputError(f"{kind.__name__} has no parameter {name!r} of its own; {fix}")
     if kind.run_model is not AdNetworkModel.run_model:
         raise InputError(f"a study never calls {kind.__name__}.run_model; override step instead")
-    if inspect.getfullargspec(kind.__init__).varkw is None:
+    if _arguments(kind).varkw is None:
         raise InputError(f"{kind.__name__}.__init__ must take **kwargs, and pass them on")
     check_arguments(kind, 0, parameters)
     return kind, parameters
 
 
+def _arguments(cls: Any) -> inspect.FullArgSpec:
+    return inspect.getfullargspec(cls.__init__, annotation_format=Format.STRING)
+
+
 def _keywords(cls: Any) -> list[str]:
-    arguments = inspect.getfullargspec(cls.__init__)
+    arguments = _arguments(cls)
     return [*arguments.args[1:], *arguments.kwonlyargs]
 
 

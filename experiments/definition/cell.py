@@ -1,7 +1,5 @@
 """One policy in one world: the unit that a study computes, stores and resumes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -19,6 +17,7 @@ from ...policies import Policy
 from ...policies.recipe import PolicyRecipe
 from ..wording import cell_name
 from .agents import Agents
+lazy from ...agents import AdNetworkModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,8 +101,6 @@ class Cell:
 
     def model(self, episode: int, kind: Any = None, **options: Any) -> Any:
         """The Mesa model of an episode, of the class `kind` or else the scenario's."""
-        from ...agents import AdNetworkModel
-
         point, agents = self.point, self.point.agents
         arguments = {"setting": point.setting, "policy": self.policy, "measures": point.probes}
         arguments |= agents.arguments() if agents else {}

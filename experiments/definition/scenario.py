@@ -1,13 +1,11 @@
 """A study's description, validated as a whole before anything runs."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
@@ -30,8 +28,6 @@ from .keys import check_depth
 from .overrides import overridden
 from .published import match_published, published_rows
 from .sweep import Sweep, check_size, label_for
-
-T = TypeVar("T")
 
 MOST_POLICIES = 500  # Every pair of them is compared.
 DEFAULT_POLICIES = ["ucb-uw", "ucb-cent-greedy-inf", "ucb-cent-ucb-inf", "epsilon-greedy-lp"]
@@ -228,7 +224,7 @@ class Scenario:
         self.cells += cells
         self.points.append(point)
 
-    def _shared(self, kind: str, table: Any, make: Callable[[Any], T]) -> T:
+    def _shared[T](self, kind: str, table: Any, make: Callable[[Any], T]) -> T:
         if (key := (kind, _hashable(table))) not in self._parts:
             self._parts[key] = make(table), table  # Holding the table keeps its ids its own.
         return self._parts[key][0]

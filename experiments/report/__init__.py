@@ -28,7 +28,7 @@ def report_files(results: Results) -> Iterator[tuple[str, bytes]]:
     outline = Outline(results)
     with house_style(), making_lasting_objects():
         sheets = {
-            name: list(map(finish, draw(outline, PAGE), draw(outline, PHONE)))
+            name: list(map(finish, draw(outline, PAGE), draw(outline, PHONE), strict=True))
             for name, draw in _SECTIONS.items()
         }
     names: set[str] = set()

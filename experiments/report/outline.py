@@ -1,7 +1,7 @@
 """What is worth showing of a study, so that a large one stays readable."""
 
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from ..log_wording import has_wide_intervals
 from ..plots.selection import values_of
 from ..results import OK, Results
 
-T = TypeVar("T")
 MOST_PANELS = 12
 MOST_OWN_MEASURES = 6
 

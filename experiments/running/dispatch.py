@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any
 
 from rich.progress import Progress
+lazy from loky import cpu_count
 
 from ...environments import InputError
 from ...environments.support.memory import available_bytes
@@ -45,8 +46,6 @@ def _stages(jobs: Jobs, workers: int | None, scheduler: Any) -> Iterator[Stage]:
     fit = max(1, available_bytes() // max(cell.memory for cell in cells))
     if workers and min(workers, jobs.episodes) > fit:
         raise InputError(f"memory holds only {fit} of the {workers} workers; lower workers")
-    from loky import cpu_count
-
     count = min(workers or cpu_count(), fit, jobs.episodes)
     # The user's code could crash this process, and so runs here only on request.
     is_risky = any(cell.has_user_code for cell in cells)

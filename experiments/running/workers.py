@@ -12,6 +12,8 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import psutil
+lazy import loky
+lazy from loky import process_executor
 
 from ...environments import InputError
 from ...environments.support.copies import packed
@@ -55,8 +57,7 @@ def this_process(cells: list[Cell]) -> Iterator[Workers]:
 
 @contextmanager
 def local_processes(parcel: bytes, count: int) -> Iterator[Workers]:
-    # Unlike multiprocessing's, loky's workers do not run the user's script again.
-    import loky
+    """Unlike multiprocessing's, loky's workers do not run the user's script again."""
 
     def start() -> Any:
         return loky.ProcessPoolExecutor(
@@ -98,8 +99,6 @@ def run_on_parcel(name: str, parcel: bytes | None, task: Task, argument: Any) ->
 
 
 def _start_worker(parcel: bytes, parent: int) -> None:
-    from loky import process_executor
-
     # Compiled code and graphs stay on purpose. Loky would call that a leak, and replace the worker.
     process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends its workers.

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 from scipy import sparse
+lazy from scipy.sparse.csgraph import connected_components
 
 from ...environments import History, World
 from ...environments.native import compiled, is_compiled, kernel
@@ -112,8 +113,6 @@ class Components:
     """A random graph that loses edges. Each component is known by one member, its `head`."""
 
     def __init__(self, users: int, density: float, rng: np.random.Generator) -> None:
-        from scipy.sparse.csgraph import connected_components
-
         pairs = rng.choice(users**2, rng.binomial(users**2, density), replace=False, shuffle=False)
         drawn = sparse.coo_array((np.ones(len(pairs), bool), np.divmod(pairs, users)), (users,) * 2)
         upper = sparse.triu(drawn, 1)

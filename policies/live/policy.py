@@ -1,14 +1,13 @@
 """The face of a live policy: ids and names, one thread at a time."""
 
-from __future__ import annotations
-
 import threading
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field
+lazy import pandas as pd
 
 from ...environments import InputError
 from ...environments.kinds.cascade import Cascade
@@ -24,9 +23,6 @@ from ..recipe import PolicyRecipe
 from . import saving
 from .campaign import Campaign, Clock, ad_names, as_name
 from .session import Session, Snapshot
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 LEAST_SPARE_USERS = 16
 _OUTCOMES = {False: False, True: True}  # 0, 1 and NumPy's booleans are these keys too.
@@ -212,8 +208,6 @@ class LivePolicy:
 
     def estimates(self) -> pd.DataFrame | None:
         """The click rates that the policy believes in, users by ads, or None if it keeps none."""
-        import pandas as pd
-
         with self._lock:
             rates, users, ads = self._session.estimates(), list(self._session.users), self.ads
         return None if rates is None else pd.DataFrame(rates, pd.Index(users, name="user"), ads)

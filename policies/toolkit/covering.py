@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+lazy from scipy.optimize import linprog
 
 from ...environments import PolicyError
 
@@ -21,8 +22,6 @@ class Cover(NamedTuple):
 
 def solve_cover(covers: sparse.csr_array, cost: np.ndarray) -> Cover:
     """Solve the program for a square 0/1 matrix with a full diagonal."""
-    from scipy.optimize import linprog
-
     # A row with one entry forces it to 1. On follower graphs that settles many other rows too.
     z = (np.diff(covers.indptr) == 1).astype(float)
     if _is_large(covers):

@@ -325,3 +325,18 @@ def test_a_reporter_keeps_nested_values_as_they_were():
     model.run_steps(2)
     notes = model.datacollector.get_agent_vars_dataframe().notes.groupby(level=0).first()
     assert [note["epochs"] for note in notes] == [[], [1], [1, 2]]
+
+
+def test_users_code_may_import_lazily_and_annotate_with_what_is_not_imported(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "lazy import math\n"
+        "from adcascade.agents import AdNetworkModel, User, compiled\n"
+        "@compiled\n"
+        "class Shy(User):\n"
+        "    def __init__(self, model: Unknown): super().__init__(model)\n"
+        "    def shares(self, ad: Unknown): return math.sin(0.0)\n"
+        "class Mine(AdNetworkModel):\n"
+        "    def __init__(self, goal: Unknown = 1, **keys): super().__init__(**keys)\n"
+    )
+    tables = {"model": "mine.py:Mine", "users": {"class": "mine.py:Shy"}, "policies": ["ucb-uw"]}
+    assert study(folder=tmp_path, **tables).summary.cascade_clicks.tolist() == [0]

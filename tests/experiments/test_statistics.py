@@ -39,7 +39,7 @@ def test_a_lifts_interval_covers_the_true_one_19_times_in_20():
     rng = np.random.default_rng(0)
     baselines = rng.gamma(10, 100, (2000, 30))
     clicks = 1.2 * baselines + rng.normal(0, 60, baselines.shape)
-    lifts, widths = np.transpose(list(map(lift, clicks, baselines)))
+    lifts, widths = np.transpose(list(map(lift, clicks, baselines, strict=True)))
     assert np.mean(abs(lifts - 0.2) < widths) == pytest.approx(0.95, abs=0.015)
     assert widths.mean() < 0.03  # Unpaired, it would be over 0.15.
 

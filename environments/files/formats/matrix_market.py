@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
+lazy from scipy.io import mminfo, mmread
 
 from ...network import Direction, Network
 from ...support.columns import Column
@@ -18,8 +19,6 @@ from ..opening import open_text, parsing
 
 def read_matrix_market(path: Path, edges: Direction | None, weight: Column | None) -> Network:
     """The entry in row a and column b is the edge "a b". Users are numbered from 1."""
-    from scipy.io import mminfo, mmread
-
     with open_text(path, cost=6) as file:
         content = f"{file.read()}\n".encode()
     if b"\0" in content:  # SciPy's parser crashes on one

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+lazy from pyarrow import parquet
 
 from ..limits import ROW_BYTES, check_expansion, check_room
 from ..opening import open_bytes, parsing
@@ -15,8 +16,6 @@ PARQUET = {".parquet", ".pq"}
 
 
 def open_parquet(path: Path) -> Any:
-    from pyarrow import parquet
-
     # An Arrow thread that lets go of a Python object while Python exits aborts the process
     # (apache/arrow 34314). So Arrow gets bytes of its own, and reads them without threads.
     content = pa.BufferOutputStream()

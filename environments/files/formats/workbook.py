@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
 
+lazy from openpyxl import load_workbook
+
 from ...support.errors import InputError
 from ..limits import check_expansion, check_room
 from ..opening import open_bytes, parsing, zip_members
@@ -21,8 +23,6 @@ _MOST_ROWS = 1 << 20  # as in Excel
 
 def sheet_as_text(path: Path, sheet_name: str) -> IO[str]:
     """The only sheet of data, or else the one named so: a line for each row, with tabs."""
-    from openpyxl import load_workbook
-
     with open_bytes(path) as file:
         content = io.BytesIO(file.read())
     size = path.stat().st_size

@@ -13,6 +13,7 @@ from ...support.errors import InputError
 from ...support.inputs import Inputs
 from ...support.spec import Share, Text, UserFunction
 from .base import ClickKind, Drawn, Rng
+lazy from ...files import read_rate_table
 
 
 class _UsersOwn(ClickKind):
@@ -30,8 +31,6 @@ class _Tabled(_UsersOwn):
 
     @model_validator(mode="after")
     def _load(self, info: ValidationInfo) -> Self:
-        from ...files import read_rate_table
-
         if not hasattr(self, "_table"):
             self._table = self.load(info.context or Inputs(), read_rate_table)
         return self
@@ -89,7 +88,7 @@ class RateFunction(_UsersOwn, UserFunction):
 
     def check_redraw(self, network: Network, ads: Sequence[str], given: Features) -> None:
         one, other = (self.begin(network, ads, given, key).features for key in (0, 1))
-        if not all(map(np.array_equal, one, other)):
+        if not all(map(np.array_equal, one, other, strict=False)):
             raise InputError(
                 "a redraw keeps the features, but the click function draws new ones at each call; "
                 "draw them from a fixed seed, or use scale"

@@ -11,6 +11,7 @@ from ...support.inputs import Inputs
 from ..networks import NetworkKind
 from ..sources import LogSource
 from .base import ClickKind, Rng
+lazy from ...logs.fit import Fit
 
 
 class Logged(LogSource, ClickKind):
@@ -32,8 +33,6 @@ class Logged(LogSource, ClickKind):
         return self.seed is None
 
     def for_graph(self, graph: NetworkKind) -> Logged:
-        from ...logs.fit import Fit
-
         fitted, log = self.model_copy(), self.content
         log.check_names(graph.sample.ids, log.ads)
         has_communities = not graph.is_redrawn and len(graph.sample.influencers) > 1

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 from pydantic import Field
+lazy from scipy.special import ndtr
 
 from ...network import Network
 from .base import Ranged, Redrawing, Rng
@@ -27,8 +28,6 @@ class Smooth(Ranged):
     steps: int = Field(default=2, ge=0, le=1000)
 
     def draw(self, network: Network, ads: Sequence[str], rng: Rng) -> np.ndarray:
-        from scipy.special import ndtr
-
         neighbours = network.neighbours
         group_sizes = 1 + np.diff(neighbours.indptr)[:, None]
         field = rng.standard_normal((network.users, len(ads)))
