@@ -14,7 +14,7 @@ def pytest_addoption(parser):
 @pytest.fixture
 def no_report(monkeypatch):
     """Figures take most of a tiny study's time, and have tests of their own."""
-    monkeypatch.setattr("adcascade.experiments.report.report_files", lambda results: [])
+    monkeypatch.setattr("adcascade.experiments.study.report_files", lambda results: [])
 
 
 @pytest.fixture
