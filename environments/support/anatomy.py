@@ -68,11 +68,11 @@ class Anatomist:
             return None if _goes_by_name(thing) else (_jitted, (kind, *_jit_arguments(thing)))
         if kind is TypeVar:  # cloudpickle's would hold a random id.
             return partial(TypeVar, bound=thing.__bound__), (thing.__name__, *thing.__constraints__)
-        if kind is TypeAliasType and is_users(thing):
+        if kind is TypeAliasType and not _goes_by_name(thing):
             name, value = thing.__name__, thing.__value__
             value = repr(value) if re.search(rf"\b{name}\b", repr(value)) else value  # A circle.
             return partial(TypeAliasType, type_params=thing.__type_params__), (name, value)
-        if kind is sentinel and is_users(thing):
+        if kind is sentinel and not _goes_by_name(thing):
             return sentinel, (thing.__name__,)
         if kind is np.lib.npyio.NpzFile:
             return _npz, (dict(thing),)
@@ -178,7 +178,8 @@ def _goes_by_name(thing: Any) -> bool:
     # Other classes of libraries, such as `NoneType`, cannot be made anew.
     if isinstance(thing, type) and "<locals>" not in thing.__qualname__:
         return True
-    for name in getattr(thing, "py_func", thing).__qualname__.split("."):
+    named = getattr(thing, "py_func", thing)
+    for name in getattr(named, "__qualname__", named.__name__).split("."):
         found = getattr(found, name, None)
     return found is thing or (is_jitted(thing) and not is_users(thing))
 
