@@ -22,11 +22,7 @@ class SteppedModel(mesa.Model):
     steps: int
     time: float
 
-    def __init__(
-        self,
-        rng: int,
-        collect: bool,
-    ) -> None:
+    def __init__(self, rng: int, collect: bool) -> None:
         # Mesa wraps what it finds under this name, and schedules it.
         self.__dict__["step"] = self._step_and_collect
         super().__init__(rng=rng)

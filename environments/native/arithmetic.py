@@ -11,6 +11,7 @@ from numba import types
 from numba.core import cgutils
 
 from .plain_types import common_classes, numpy_class
+from .primitives import whole_power
 
 # Wide enough for the exact result of any operator below on two words.
 _EXACT = ir.IntType(128)
@@ -138,7 +139,7 @@ class Arithmetic:
             self.require_fit(Number(power, types.float64, set()), result)
             values = [self.cast(operand, result) for operand in operands]
             value = self.context.compile_internal(
-                builder, lambda base, exponent: base**exponent, result(result, result), values
+                builder, whole_power, result(result, result), values
             )
         else:
             self.require_fit(one, result)

@@ -56,7 +56,7 @@ class ElementLower(DraftLower):
         """`a[i:j] = b`, which Numba does an element at a time, in case `b` is broadcast."""
         context, builder, (kind, by, given) = self.context, self.builder, signature.args
         whole, where, source = map(
-            self._cast_var, (target, index, value), signature.args, strict=False
+            self._cast_var, (target, index, value), signature.args, strict=True
         )
         part = context.get_function(operator.getitem, kind(kind, by))(builder, (whole, where))
         length = self.member(source, given, "nitems")

@@ -100,6 +100,17 @@ def lowest_bit(typing: Any, word: Any) -> Any:
     return types.int64(types.int64), generate
 
 
+def whole_power(base: int, exponent: int) -> int:
+    """`base ** exponent` in words alone. Numba's goes through floats for a large exponent."""
+    power, square, left = np.uint64(1), np.uint64(base), np.uint64(exponent)
+    while left:
+        if left & np.uint64(1):
+            power *= square
+        square *= square
+        left >>= np.uint64(1)
+    return int(power)
+
+
 def round_to_digits(number: float, digits: int) -> float:
     """Python's `round`. Numba's takes a product that merely rounds to a half for a tie."""
     if not 0 < digits <= 22:  # Only these powers of ten are exact.
