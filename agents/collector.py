@@ -1,5 +1,6 @@
 """The model's data collector."""
 
+import copy
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import mesa
 import numpy as np
 import pandas as pd
+from mesa.discrete_space import Cell
 
 from ..environments import InputError
 from ..environments.engine.measures import CURVES, MEASURES
@@ -55,22 +57,47 @@ class Collector(mesa.DataCollector):
         return pd.DataFrame(self.model_vars)
 
     def _new_agent_reporter(self, name: str, reporter: Any) -> None:
-        is_name = isinstance(reporter, str)
-        super()._new_agent_reporter(name, _WhereItExists(reporter) if is_name else reporter)
+        super()._new_agent_reporter(name, reporter)
+        given = reporter if isinstance(reporter, str) else self.agent_reporters[name]
+        self.agent_reporters[name] = _Reporter(given)
 
 
-class _WhereItExists:
-    """A reporter of an attribute that only some classes of agents have, which Mesa would refuse."""
+class _Reporter:
+    """Gives None for an attribute that only other classes of agents have, which Mesa refuses."""
 
-    def __init__(self, attribute: str) -> None:
-        self.attribute = attribute
+    def __init__(self, report: Any) -> None:
+        self.report = report
 
     def __call__(self, agent: mesa.Agent) -> Any:
-        if hasattr(agent, self.attribute):
-            return getattr(agent, self.attribute)
-        if any(hasattr(other, self.attribute) for other in _one_of_each_class(agent.model)):
+        if not isinstance(self.report, str):
+            value = self.report(agent)
+        elif hasattr(agent, self.report):
+            value = getattr(agent, self.report)
+        elif any(hasattr(other, self.report) for other in _one_of_each_class(agent.model)):
             return None
-        raise InputError(f"agent_reporters: no agent has {self.attribute!r}; set it in __init__")
+        else:
+            raise InputError(f"agent_reporters: no agent has {self.report!r}; set it in __init__")
+        return value if isinstance(value, int | float | str) else _Reported(value)
+
+
+class _Reported:
+    """Mesa keeps a deep copy of each value, which would follow an agent to the whole model."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __deepcopy__(self, memo: Any) -> Any:
+        return _as_it_is_now(self.value)
+
+
+def _as_it_is_now(value: Any) -> Any:
+    if isinstance(value, mesa.Agent | mesa.Model | Cell):
+        return value
+    value = copy.copy(value)
+    if isinstance(value, dict | list):
+        for key, entry in value.items() if isinstance(value, dict) else enumerate(value):
+            value[key] = _as_it_is_now(entry)
+    return value
 
 
 def _one_of_each_class(model: mesa.Model) -> list[mesa.Agent]:

@@ -18,7 +18,7 @@ from ..support.columns import Column
 from ..support.errors import InputError
 from ..support.ids import look_alikes
 from .counts import read_counts
-from .formats.parquet import PARQUET, open_parquet
+from .formats.parquet import PARQUET, header_of, open_parquet
 from .ids import number_ids, sort_ids
 from .log_columns import LogColumns
 from .opening import format_of, reading
@@ -65,7 +65,7 @@ def is_log(path: Path, *, separator: str | None = None, skip: int | None = None)
     is_header = LogColumns(None).is_header
     with suppress(InputError), reading(path):
         if format_of(path) in PARQUET:
-            return is_header(open_parquet(path).schema_arrow.names)
+            return is_header(header_of(open_parquet(path)))
         return is_header(read_header(path, Options(None, separator, skip), is_header, "log"))
     return False
 

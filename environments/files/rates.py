@@ -43,7 +43,10 @@ def read_rate_table(
 
 def _with_users(frame: pd.DataFrame) -> pd.DataFrame:
     """The frame's columns, led by its index unless one of them already holds the users."""
-    if user_column([str(name) for name in frame.columns]) is None:
+    header = [str(name) for name in frame.columns]
+    if header[:1] == ["Unnamed: 0"] and frame.index.names == [None]:  # An index, read back.
+        return frame
+    if user_column(header) is None:
         if frame.index.nlevels == 1 and frame.index.name is None:
             frame = frame.rename_axis("user")
         frame = frame.reset_index(allow_duplicates=True)

@@ -13,12 +13,13 @@ import random
 import re
 import sys
 import threading
+from annotationlib import ForwardRef
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
 from enum import Enum
 from functools import partial
 from types import CellType, CodeType, FunctionType, LazyImportType, ModuleType
-from typing import Any, TypeAliasType, TypeVar
+from typing import Any, ParamSpec, TypeAliasType, TypeVar, TypeVarTuple
 
 import cloudpickle
 import numpy as np
@@ -32,6 +33,7 @@ HOME, IMPORTS = "__home__", "__imports__"
 _REACH_EVERY_GLOBAL = {"globals", "eval", "exec", "__globals__", "f_globals"}
 _NOT_CARRIED = {"__builtins__", "__spec__", "__loader__", "__cached__", "__path__", HOME, IMPORTS}
 _LOCKS = {type(make()): make for make in (threading.Lock, threading.RLock)}
+_OF_ANNOTATIONS = (TypeVar, ParamSpec, TypeVarTuple, TypeAliasType, ForwardRef)
 _CACHED = type(functools.cache(len))
 GLOBAL_GENERATORS = (np.random.random.__self__, random.random.__self__)  # type: ignore[attr-defined]
 
@@ -66,12 +68,8 @@ class Anatomist:
             return _cached, (thing.__wrapped__, thing.cache_parameters())
         if is_jitted(thing):
             return None if _goes_by_name(thing) else (_jitted, (kind, *_jit_arguments(thing)))
-        if kind is TypeVar:  # cloudpickle's would hold a random id.
-            return partial(TypeVar, bound=thing.__bound__), (thing.__name__, *thing.__constraints__)
-        if kind is TypeAliasType and not _goes_by_name(thing):
-            name, value = thing.__name__, thing.__value__
-            value = repr(value) if re.search(rf"\b{name}\b", repr(value)) else value  # A circle.
-            return partial(TypeAliasType, type_params=thing.__type_params__), (name, value)
+        if kind in _OF_ANNOTATIONS and not _is_a_librarys_alias(thing):
+            return _annotation(thing)
         if kind is sentinel and not _goes_by_name(thing):
             return sentinel, (thing.__name__,)
         if kind is np.lib.npyio.NpzFile:
@@ -182,6 +180,26 @@ def _goes_by_name(thing: Any) -> bool:
     for name in getattr(named, "__qualname__", named.__name__).split("."):
         found = getattr(found, name, None)
     return found is thing or (is_jitted(thing) and not is_users(thing))
+
+
+def _is_a_librarys_alias(thing: Any) -> bool:
+    return type(thing) is TypeAliasType and _goes_by_name(thing)
+
+
+def _annotation(thing: Any) -> Parts:
+    """Their own pickles would hold a random id, or all the globals of their module."""
+    kind: Any = type(thing)
+    if kind is ForwardRef:
+        return kind, (thing.__forward_arg__,)
+    name = thing.__name__
+    with suppress(NameError):  # It may name what only a type checker imports.
+        if kind is TypeVar:
+            return partial(kind, bound=thing.__bound__), (name, *thing.__constraints__)
+        if kind is TypeAliasType and not re.search(rf"\b{name}\b", repr(thing.__value__)):
+            return partial(kind, type_params=thing.__type_params__), (name, thing.__value__)
+    if kind is TypeAliasType:  # Its value is unknown, or leads back to it.
+        return partial(kind, type_params=thing.__type_params__), (name, Any)
+    return kind, (name,)
 
 
 def _class(cls: type) -> Parts:

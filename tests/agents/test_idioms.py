@@ -340,3 +340,11 @@ def test_users_code_may_import_lazily_and_annotate_with_what_is_not_imported(tmp
     )
     tables = {"model": "mine.py:Mine", "users": {"class": "mine.py:Shy"}, "policies": ["ucb-uw"]}
     assert study(folder=tmp_path, **tables).summary.cascade_clicks.tolist() == [0]
+
+
+def test_a_reporter_gives_agents_and_cells_themselves():
+    reporters = {"followers": "followers", "cell": "cell", "star": lambda user: user.model.users[0]}
+    model = AdNetworkModel(**SMALL, agent_reporters=reporters)
+    model.step()
+    star, last = model.users[0], model.datacollector.get_agent_vars_dataframe().loc[1].iloc[0]
+    assert last.tolist() == [star.followers, star.cell, star]

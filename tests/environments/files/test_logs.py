@@ -245,3 +245,12 @@ def test_ids_are_sorted_as_a_network_sorts_them(names):
     ids, places = sort_ids(pa.array(names, pa.string()))
     assert ids.to_pylist() == sorted(set(names), key=id_order)
     assert np.array(ids.to_pylist())[places].tolist() == names
+
+
+def test_ads_may_be_an_index_that_parquet_keeps_as_a_range(tmp_path):
+    frame = pd.DataFrame(
+        {"impressions": [10, 20], "clicks": [1, 2]}, pd.RangeIndex(1, 3, name="ad")
+    )
+    frame.to_parquet(path := tmp_path / "log.parquet")
+    assert is_log(path)
+    assert rows(read_log(path)) == [("", "1", 10, 1), ("", "2", 20, 2)]

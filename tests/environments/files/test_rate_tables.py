@@ -1,3 +1,4 @@
+import io
 import pickle
 from pathlib import Path
 
@@ -211,3 +212,9 @@ def test_percent_is_a_unit_only_where_it_reads_as_one(read):
     assert read("user,ad,pct_ctr\nann,a,0.5\n").rates.tolist() == [[0.005]]
     assert read("user,10% off,hatsPct\nann,0.5,0.5\n").rates.tolist() == [[0.5, 0.005]]
     assert read("user,corporate_pct_off,Low rate % APR\nann,0.5,0.5\n").rates.min() == 0.5
+
+
+def test_a_saved_index_names_the_users_of_a_frame_that_was_read_back():
+    saved = pd.DataFrame({"hats": [0.1, 0.2]}, index=[7, 5]).to_csv()
+    table = read_rate_table(pd.read_csv(io.StringIO(saved)))
+    assert table.for_users(["5", "7"]).tolist() == [[0.2], [0.1]]

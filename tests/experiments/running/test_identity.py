@@ -56,6 +56,11 @@ READS_THE_EDIT = {
     "def pick(): return f(C[int]().k)",
     "alias": "type Ad[T] = list[T]\ndef pick(unused: Ad[int] = []): return EDIT",
     "recursive alias": "type Tree = list[Tree]\ndef pick(unused: Tree = []): return EDIT",
+    "other type parameters": "def f[**P, *Ts, T: Unknown](g: typing.Callable[P, T], *k: *Ts):\n"
+    " def h(*a: P.args): return k[0]\n return h\npick = f(0, EDIT)",
+    "alias of the unknown": "type Ad = Unknown[int]\ndef pick(unused: Ad = 0): return EDIT",
+    "field of the unknown": "UNUSED = (k for k in [1])\n@dataclasses.dataclass\n"
+    "class C:\n k: Unknown | None = EDIT\ndef pick(): return C().k",
     "sentinel": "S = sentinel('S')\ndef pick(k=S): return EDIT if k is S else 5",
     "frozendict": "K = frozendict(k=EDIT)\ndef pick(): return K['k']",
     "lazy import": "lazy from lib import rule\ndef pick(): return rule.f()",
