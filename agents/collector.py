@@ -45,8 +45,7 @@ class Collector(mesa.DataCollector):
 
     def collect(self, model: Any) -> None:
         if self._last_step == model.steps:
-            for column in (*self.model_vars.values(), self._collection_steps):
-                del column[-1:]
+            drop_rows(self, rows_in(self) - 1, model.time)
         self._last_step = model.steps
         super().collect(model)
         for name in self.totals:

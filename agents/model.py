@@ -296,7 +296,7 @@ class AdNetworkModel(SteppedModel, Visible):
         return pd.DataFrame(self.log, columns=list(Impression._fields))
 
     def __setstate__(self, state: Any) -> None:
-        getattr(super(), "__setstate__", self.__dict__.update)(state)
+        super().__setstate__(state)
         self._show_rates()  # A copy would be writable.
 
     def _draw(self, setting: Setting, number: int, recipe: PolicyRecipe) -> None:

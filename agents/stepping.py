@@ -30,7 +30,9 @@ class SteppedModel(mesa.Model):
         self._lock = _Lock()
         self._steps_wanted = 1.0  # Always a float, or compiled agents would be compiled again.
         self._idle_steps = 0
-        self._rows_before_step: list[int] = []  # Of a collector that is not ours, during a step.
+        # Of a collector that is not ours, during a step. A number that came and went would have
+        # compiled agents compiled again.
+        self._rows_before_step: list[int] = []
         self._collects = collect
 
     @property
@@ -76,7 +78,7 @@ class SteppedModel(mesa.Model):
         self.steps += len(totals)
         self.time += len(totals)
 
-    def _step_alone(self, *args: Any, **kwargs: Any) -> None:
+    def _step_alone(self) -> None:
         with self._lock.held:  # SolaraViz starts a step while one that it paused is still running.
             if self.is_over:
                 self.running = False
@@ -85,11 +87,11 @@ class SteppedModel(mesa.Model):
             if self._collects and not self.steps and not rows_in(self.datacollector):
                 self._collect()
             before = self.steps
-            self._mesa_step(*args, **kwargs)
+            self._mesa_step()
             if self.steps > before + 1:
                 self.time += self.steps - before - 1  # Mesa has put it back.
 
-    def _step_and_collect(self, *args: Any, **kwargs: Any) -> None:
+    def _step_and_collect(self) -> None:
         if self.is_over:
             return
         # Another collector would keep a second row if the subclass collects too.
@@ -101,7 +103,7 @@ class SteppedModel(mesa.Model):
                 f"{MOST_IDLE_STEPS:,} steps in a row ran no epoch; call super().step() in "
                 f"{type(self).__name__}.step, or override step_agents in its place"
             )
-        type(self).step(self, *args, **kwargs)
+        type(self).step(self)
         if self.is_over:
             self.running = False  # Whatever a subclass made of it.
         self._rows_before_step.clear()

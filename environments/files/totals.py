@@ -19,6 +19,7 @@ _MARGIN = r"(?i)^\s*(\(?all( \w+)?\)?|overall|null|\\N|n/?a|<NA>|nan|)\s*$"
 def refuse_totals(table: Table, impressions: np.ndarray, clicks: np.ndarray) -> None:
     """An ad may be named Total or All too, so the counts must bear it out."""
     sums, click_sums = np.append(0, impressions.cumsum()), np.append(0, clicks.cumsum())
+    most = impressions.max()
     for column in table.columns:
         texts = pc.fill_null(as_text(column), "")
         rows = np.flatnonzero(matches(texts, f"(?i)total|{_MARGIN}") & (impressions > 1))
@@ -27,11 +28,10 @@ def refuse_totals(table: Table, impressions: np.ndarray, clicks: np.ndarray) -> 
         near, signs = np.array([rows, rows + 1]), np.array([[-1], [1]])
         far = sums.searchsorted(sums[near] + signs * own).clip(max=len(impressions))
         has_its_views = abs(sums[far] - sums[near]) == own
-        is_sum = (has_its_views & (abs(click_sums[far] - click_sums[near]) == own_clicks)).any(
-            axis=0
-        )
+        has_its_clicks = abs(click_sums[far] - click_sums[near]) == own_clicks
+        is_sum = (has_its_views & has_its_clicks).any(axis=0)
         is_half = (2 * own == sums[-1]) & (2 * own_clicks == click_sums[-1]) & (len(clicks) > 2)
-        is_most = own == impressions.max()
+        is_most = own == most
 
         is_total = matches(labels, _TOTAL) & (has_its_views.any(axis=0) | is_most)
         is_total |= is_sum & _is_total_of_another(labels, texts)

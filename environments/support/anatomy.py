@@ -33,7 +33,6 @@ HOME, IMPORTS = "__home__", "__imports__"
 _REACH_EVERY_GLOBAL = {"globals", "eval", "exec", "__globals__", "f_globals"}
 _NOT_CARRIED = {"__builtins__", "__spec__", "__loader__", "__cached__", "__path__", HOME, IMPORTS}
 _LOCKS = {type(make()): make for make in (threading.Lock, threading.RLock)}
-_OF_ANNOTATIONS = (TypeVar, ParamSpec, TypeVarTuple, TypeAliasType, ForwardRef)
 _CACHED = type(functools.cache(len))
 GLOBAL_GENERATORS = (np.random.random.__self__, random.random.__self__)  # type: ignore[attr-defined]
 
@@ -68,8 +67,12 @@ class Anatomist:
             return _cached, (thing.__wrapped__, thing.cache_parameters())
         if is_jitted(thing):
             return None if _goes_by_name(thing) else (_jitted, (kind, *_jit_arguments(thing)))
-        if kind in _OF_ANNOTATIONS and not _is_a_librarys_alias(thing):
-            return _annotation(thing)
+        if kind is ForwardRef:  # Its own pickle would hold all the globals of its module.
+            return ForwardRef, (thing.__forward_arg__,)
+        if kind in (TypeVar, ParamSpec, TypeVarTuple):
+            return _type_parameter(thing)
+        if kind is TypeAliasType and not _goes_by_name(thing):
+            return _alias(thing)
         if kind is sentinel and not _goes_by_name(thing):
             return sentinel, (thing.__name__,)
         if kind is np.lib.npyio.NpzFile:
@@ -182,24 +185,22 @@ def _goes_by_name(thing: Any) -> bool:
     return found is thing or (is_jitted(thing) and not is_users(thing))
 
 
-def _is_a_librarys_alias(thing: Any) -> bool:
-    return type(thing) is TypeAliasType and _goes_by_name(thing)
+def _type_parameter(parameter: Any) -> Parts:
+    """cloudpickle's would hold a random id, or fail."""
+    name = parameter.__name__
+    if type(parameter) is TypeVar:
+        with suppress(NameError):  # It may name what only a type checker imports.
+            return partial(TypeVar, bound=parameter.__bound__), (name, *parameter.__constraints__)
+    return type(parameter), (name,)
 
 
-def _annotation(thing: Any) -> Parts:
-    """Their own pickles would hold a random id, or all the globals of their module."""
-    kind: Any = type(thing)
-    if kind is ForwardRef:
-        return kind, (thing.__forward_arg__,)
-    name = thing.__name__
-    with suppress(NameError):  # It may name what only a type checker imports.
-        if kind is TypeVar:
-            return partial(kind, bound=thing.__bound__), (name, *thing.__constraints__)
-        if kind is TypeAliasType and not re.search(rf"\b{name}\b", repr(thing.__value__)):
-            return partial(kind, type_params=thing.__type_params__), (name, thing.__value__)
-    if kind is TypeAliasType:  # Its value is unknown, or leads back to it.
-        return partial(kind, type_params=thing.__type_params__), (name, Any)
-    return kind, (name,)
+def _alias(alias: TypeAliasType) -> Parts:
+    """A value that is unknown, or that leads back to the alias, becomes `Any`."""
+    name, make = alias.__name__, partial(TypeAliasType, type_params=alias.__type_params__)
+    with suppress(NameError):
+        if not re.search(rf"\b{name}\b", repr(alias.__value__)):
+            return make, (name, alias.__value__)
+    return make, (name, Any)
 
 
 def _class(cls: type) -> Parts:

@@ -45,4 +45,4 @@ def test_a_format_1_folder_rebuilds_its_report_and_can_be_run_into_again(tmp_pat
     for table, before in tables.items():
         pd.testing.assert_frame_equal(getattr(Results.load(folder / "kept-0.1.0"), table), before)
         pd.testing.assert_frame_equal(getattr(new, table)[list(before)], before)
-    assert not list(folder.glob("*.kept*"))
+    assert list(folder.glob("*kept*")) == [folder / "kept-0.1.0"]
